@@ -1,0 +1,1 @@
+"""Sandlot through the interfaces of other libraries."""

@@ -1,0 +1,18 @@
+"""The one exception for mistakes that a user can mend, and help with wording it."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class SandlotError(ValueError):
+    """Bad input. The message names the cause and the remedy."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> SandlotError:
+    """The error for a name that is not among `known`, with the nearest as a suggestion."""
+    known = list(known)
+    nearest = difflib.get_close_matches(name.lower(), known, n=1)
+    suggestion = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return SandlotError(
+        f"There is no {kind} {name!r}.{suggestion} Choose from: {', '.join(known)}."
+    )

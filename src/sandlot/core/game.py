@@ -1,0 +1,136 @@
+"""A world with its players seated: the Python handle on the loop."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from sandlot.core import loop
+from sandlot.core.board import Account, Ask, Board, Clock, serve_policy, serve_pupil, serve_rules
+from sandlot.core.loop import Occupant, Pause, Table
+from sandlot.core.player import Player
+from sandlot.core.program import Link, Program
+from sandlot.core.records import Doubles, Floats, Integers
+from sandlot.core.streams import Stream, subkey
+from sandlot.core.world import Seat, World
+
+Lineup: TypeAlias = Sequence[tuple[int, int]]
+"""For each seat: the index of its player, and which of that player's members it is."""
+
+FOREVER = 2**62
+LARGEST_SEED = 2**63 - 1
+_RESULTS_KEPT = 1024
+
+
+class Purpose(IntEnum):
+    """Part of every key, so that evaluation never meets training's episodes, whatever the seed."""
+
+    TRAINING = 0
+    EVALUATION = 1
+
+
+class Episodes(NamedTuple):
+    ticks: Integers
+    rewards: Doubles
+    """[episode, seat]"""
+    metrics: Doubles
+    """[episode, seat, metric]"""
+
+
+class Game:
+    """All its state is in `rules`, `board` and the players, so a copy plays on identically."""
+
+    def __init__(
+        self,
+        world: World,
+        players: Sequence[Player],
+        lineups: Sequence[Lineup],
+        *,
+        tick_by_tick: bool = False,
+    ) -> None:
+        self.world, self.players = world, list(players)
+        self.rules, self.board = world.rules(), _empty_board(world)
+        self._table = Table(
+            rules=Link.one(),
+            occupants=Occupant.many(len(players)),
+            lineups=np.array(lineups, np.int64),
+            time_limit=world.time_limit,
+            tick_by_tick=tick_by_tick,
+            episode_ticks=np.zeros(_RESULTS_KEPT, np.int64),
+            episode_rewards=np.zeros((_RESULTS_KEPT, len(self.board.seats))),
+            episode_metrics=np.zeros((_RESULTS_KEPT, *self.board.metrics.shape)),
+        )
+        self._link()
+
+    def start(self, seed: int, purpose: Purpose, episode: int = 0, total_ticks: int = 0) -> None:
+        """Drop any episode in progress, and make `episode` of this seed the next."""
+        clock = self.board.clock
+        clock.key = subkey(seed, purpose.value)
+        clock.episode, clock.total_ticks = episode, total_ticks
+        clock.playing, clock.logged = False, 0
+
+    def play(self, until_episode: int = FOREVER, until_tick: int = FOREVER) -> Pause:
+        """Play until a `Pause`. The limits are looked at between episodes."""
+        return Pause(self._loop(until_episode, until_tick))
+
+    def collect(self) -> Episodes:
+        """The episodes that have ended since the last call."""
+        count, self.board.clock.logged = self.board.clock.logged, 0
+        table = self._table
+        logs = (table.episode_ticks, table.episode_rewards, table.episode_metrics)
+        return Episodes(*(log[:count].copy() for log in logs))
+
+    def sense(self, seat: int) -> Floats:
+        self._rules(Ask.SENSE.value, seat)
+        return self.board.features[seat, : self.board.accounts[seat].feature_count].copy()
+
+    def state(self, seat: int) -> int:
+        return self._rules(Ask.STATE.value, seat)
+
+    def seat(self, index: int, player: Player) -> None:
+        """Put `player` in the place of the one at `index`."""
+        self.players[index] = player
+        occupant = self._table.occupants[index]
+        occupant.external = player.policy is None and player.script is None
+        occupant.scripted, occupant.script = player.script is not None, player.script or 0
+        occupant.learns = player.gamma is not None
+        occupant.gamma = 1.0 if player.gamma is None else player.gamma
+        occupant.reads_features, occupant.reads_state = player.reads_features, player.reads_state
+        if player.policy is not None:
+            serve = serve_pupil if occupant.learns else serve_policy
+            self._programs[index] = Program(player.label, serve, player.policy, self.board)
+            self._programs[index].attach(occupant)
+
+    def _link(self) -> None:
+        self._rules = Program(self.world.name, serve_rules, self.rules, self.board)
+        self._rules.attach(self._table.rules)
+        self._programs: dict[int, Program] = {}
+        for index, player in enumerate(self.players):
+            self.seat(index, player)
+        self._loop = Program("the loop", loop.play, self._table, self.board)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("world", "players", "rules", "board", "_table")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._link()
+
+
+def _empty_board(world: World) -> Board:
+    roles = [place.role for place in world.places()]
+    feature_counts = [len(role.features) for role in roles]
+    action_counts = [len(role.actions) for role in roles]
+    count = len(roles)
+    return Board(
+        clock=Clock.one(),
+        seats=Seat.many(count),
+        accounts=Account.many(count, feature_count=feature_counts, action_count=action_counts),
+        world_stream=Stream.one(),
+        streams=Stream.many(count),
+        legal=np.zeros((count, max(action_counts)), np.bool_),
+        features=np.zeros((count, max(feature_counts)), np.float32),
+        last_features=np.zeros((count, max(feature_counts)), np.float32),
+        metrics=np.zeros((count, len(world.metrics))),
+    )

@@ -1,0 +1,105 @@
+"""Marks functions and methods for compilation. Numba's private options live here alone."""
+
+import inspect
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any, TypeVar, cast
+
+import numba
+from numba import types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.registry import CPUDispatcher
+from numba.extending import overload_method
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
+
+ENABLED = not numba.config.DISABLE_JIT
+
+# Without reference counting, kernels cannot allocate or return arrays, and run faster.
+OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_INNER = {**OPTIONS, "nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+_methods: dict[str, dict[type, Any]] = {}
+
+
+class Kernel(CPUDispatcher):  # type: ignore[misc]
+    """Compiled when another kernel calls it, and plain Python when Python does."""
+
+    def __call__(self, *args: Any) -> Any:
+        return self.py_func(*args)
+
+
+class _Draft(JITCodeLibrary):  # type: ignore[misc]
+    """A kernel's LLVM code, left raw until a whole program is linked.
+
+    Numba would optimise and assemble each function, and again within every caller, to no purpose.
+    """
+
+    codegen = SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+
+class _DraftCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Draft(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+def kernel(function: Function) -> Function:
+    """Make `function` callable from compiled code."""
+    return _kernel(function)
+
+
+def inline(function: Function) -> Function:
+    """Like `kernel`, but always inlined: for small functions that take large tuples."""
+    return _kernel(function, forceinline=True)
+
+
+def macro(function: Function) -> Function:
+    """Like `inline`, but pasted in before typing: the only way to return records uncopied."""
+    return _kernel(function, inline="always")
+
+
+def _kernel(function: Function, **options: object) -> Function:
+    if not ENABLED:
+        return function
+    options = {**_INNER, **options}
+    return cast("Function", Kernel(function, targetoptions=options, pipeline_class=_DraftCompiler))
+
+
+def compiled(cls: Class) -> Class:
+    """Let compiled code use this NamedTuple and call its public methods."""
+    cls.__name__ = f"{cls.__module__}.{cls.__qualname__}"  # Numba confuses classes of one name
+    for name, method in public_methods(cls).items():
+        if name not in _methods:
+            _dispatch_by_class(name, _methods.setdefault(name, {}))
+        _methods[name][cls] = inline(method)
+    return cls
+
+
+def public_methods(cls: type) -> dict[str, Callable[..., Any]]:
+    members = vars(cls).items()
+    return {name: it for name, it in members if inspect.isfunction(it) and name[0] != "_"}
+
+
+def _dispatch_by_class(name: str, by_class: dict[type, Any]) -> None:
+    def resolve(self: Any, *args: Any) -> Any:
+        method = by_class.get(self.instance_class)
+        return None if method is None else lambda self, *args: method(self, *args)
+
+    resolve.__annotations__.clear()  # Numba wants both signatures alike, annotations included
+    options = {**OPTIONS, "forceinline": True, "pipeline_class": _DraftCompiler}
+    overload_method(types.BaseNamedTuple, name, jit_options=options)(resolve)

@@ -1,0 +1,124 @@
+"""The contracts that players and learners keep."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
+
+from numpy.typing import NDArray
+
+from sandlot.core.jit import compiled
+from sandlot.core.records import Flags, Floats
+from sandlot.core.settings import Settings
+from sandlot.core.streams import Stream
+from sandlot.core.world import Role
+
+Tensors: TypeAlias = dict[str, NDArray[Any]]
+
+NO_ACTION = -1
+
+
+@compiled
+class Situation(NamedTuple):
+    """What a seat knows when it decides."""
+
+    seat: int
+    member: int
+    """Which of the player's members sits here: the index of its own weights, if it has any."""
+    features: Floats
+    state: int
+    legal: Flags
+
+
+@compiled
+class Transition(NamedTuple):
+    """From one of a seat's decisions to its next, or to its end."""
+
+    features: Floats
+    state: int
+    action: int
+    reward: float
+    """The rewards of the ticks between, each discounted to the time of `action`."""
+    discount: float
+    """What the value of `after` is worth: gamma ** ticks, or 0 if the seat terminated."""
+    ticks: int
+    after: Situation
+    next_action: int
+    """The player's choice in `after`. At a time limit it is not played; on termination, none."""
+    last: bool
+    """The seat's episode is over."""
+
+
+class Policy(Protocol):
+    """A `@compiled` NamedTuple that chooses actions."""
+
+    def choose(self, situation: Situation, stream: Stream) -> int: ...
+
+
+class Pupil(Policy, Protocol):
+    """A policy that learns."""
+
+    def begin(self, episode: int, tick: int) -> bool:
+        """Get ready for an episode, given how many episodes and ticks have been played.
+
+        False sends the loop back to Python, for `Trainee.tend`, and then the question is put again.
+        """
+
+    def learn(self, transition: Transition) -> None: ...
+
+
+class Player(NamedTuple):
+    """Fills seats: with a policy, with one of the world's scripts, or from outside the loop."""
+
+    policy: Policy | None = None
+    script: int | None = None
+    gamma: float | None = None
+    """The discount a tick, if the policy is a `Pupil` that is to learn."""
+    reads_features: bool = False
+    reads_state: bool = False
+    label: str = "a player"
+
+
+EXTERNAL = Player()
+"""The loop returns to Python for this player's actions."""
+
+
+class Team(NamedTuple):
+    """What a learner is told of its task."""
+
+    role: Role
+    members: int
+    """How many seats it is trained in."""
+    seats: int
+    """How many seats the world has."""
+    time_limit: int
+
+
+class Trainee(ABC):
+    """A learner at work: the Python side of a `Pupil`."""
+
+    @abstractmethod
+    def player(self) -> Player: ...
+
+    @abstractmethod
+    def policy(self) -> Tensors:
+        """What `Learner.frozen` needs to play."""
+
+    def checkpoint(self) -> Tensors:
+        """What `Learner.trainee` needs to go on, between episodes, as if never stopped."""
+        return self.policy()
+
+    def tend(self) -> None:  # noqa: B027
+        """Do what compiled code cannot, such as growing a table. `player` may change."""
+
+
+class Learner(Settings):
+    """A learning method's settings. It checks any tensors that it is given: kernels do not."""
+
+    name: ClassVar[str]
+
+    @abstractmethod
+    def trainee(self, team: Team, seed: int, tensors: Tensors | None) -> Trainee:
+        """Start afresh, or from a policy or a checkpoint."""
+
+    @abstractmethod
+    def frozen(self, team: Team, policy: Tensors) -> Player:
+        """A player that plays `policy` and learns no more."""

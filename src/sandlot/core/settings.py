@@ -1,0 +1,44 @@
+"""Settings: frozen, checked, and described where they are declared."""
+
+from collections.abc import Mapping
+from typing import Any, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+
+from sandlot.core.errors import SandlotError, unknown
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
+        """Check `values`, and name the first fault as the user would type it."""
+        for key in values:
+            if key not in cls.model_fields:
+                raise unknown("setting", prefix + key, (prefix + name for name in cls.model_fields))
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            reason = fault["msg"].removeprefix("Value error, ")
+            if not fault["loc"]:
+                raise SandlotError(reason) from None
+            name = f"{prefix}{fault['loc'][0]}"
+            if fault["type"] == "missing":
+                raise SandlotError(f"{name} is missing.") from None
+            reason = reason.replace("Input should", "it should").rstrip(".")
+            raise SandlotError(f"{name} cannot be {fault['input']!r}: {reason}.") from None
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_truth_for_number(cls, value: object, info: ValidationInfo) -> object:
+        kind = cls.model_fields[str(info.field_name)].annotation
+        if isinstance(value, bool) and bool not in (kind, *get_args(kind)):
+            raise ValueError("it is not a true-or-false setting")
+        return value
+
+    def changed(self, changes: Mapping[str, Any], prefix: str = "") -> Self:
+        return self.parse({**dict(self), **changes}, prefix)

@@ -1,0 +1,75 @@
+"""Random streams that live in records, and are keyed anew for every episode.
+
+The generator is SplitMix64 (Steele, Lea and Flood, 2014).
+"""
+
+import math
+
+import numpy as np
+from numba.extending import overload
+
+from sandlot.core.jit import OPTIONS, kernel
+from sandlot.core.records import Record
+
+_STRIDE = 0x9E3779B97F4A7C15
+
+
+class Stream(Record):
+    position: int
+
+
+def _unsigned(number: int) -> int:
+    return int(number) % 2**64
+
+
+def _signed(number: int) -> int:
+    return (int(number) + 2**63) % 2**64 - 2**63
+
+
+# Machine words wrap by themselves. The Python versions above give the same bits.
+overload(_unsigned, jit_options=OPTIONS)(lambda number: lambda number: np.uint64(number))
+overload(_signed, jit_options=OPTIONS)(lambda number: lambda number: np.int64(number))
+
+
+@kernel
+def scramble(number: int) -> int:
+    """A hash of `number`, in which every bit depends on all of its bits."""
+    bits = _unsigned(number)
+    bits = _unsigned((bits ^ (bits >> _unsigned(30))) * _unsigned(0xBF58476D1CE4E5B9))
+    bits = _unsigned((bits ^ (bits >> _unsigned(27))) * _unsigned(0x94D049BB133111EB))
+    return _signed(bits ^ (bits >> _unsigned(31)))
+
+
+@kernel
+def subkey(key: int, number: int) -> int:
+    """A key of its own for each `number` under `key`."""
+    return scramble(_unsigned(scramble(key)) + _unsigned(_STRIDE) * _unsigned(number + 1))
+
+
+@kernel
+def uniform(stream: Stream) -> float:
+    """A number in [0, 1)."""
+    stream.position = _signed(_unsigned(stream.position) + _unsigned(_STRIDE))
+    return (scramble(stream.position) & (2**53 - 1)) * 2.0**-53
+
+
+@kernel
+def between(stream: Stream, low: float, high: float) -> float:
+    return low + (high - low) * uniform(stream)
+
+
+@kernel
+def below(stream: Stream, count: int) -> int:
+    """One of 0, 1, ..., count - 1."""
+    return int(uniform(stream) * count)
+
+
+@kernel
+def direction(stream: Stream) -> complex:
+    """A unit vector. Drawing from the disc is faster than a sine and a cosine."""
+    while True:
+        x, y = between(stream, -1.0, 1.0), between(stream, -1.0, 1.0)
+        square = x * x + y * y
+        if 0.0 < square <= 1.0:
+            scale = 1.0 / math.sqrt(square)
+            return complex(x * scale, y * scale)

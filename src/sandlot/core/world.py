@@ -1,0 +1,110 @@
+"""The contract that every world keeps."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+from pydantic import Field
+
+from sandlot.core.records import Doubles, Flags, Floats, Record, Records
+from sandlot.core.settings import Settings
+from sandlot.core.streams import Stream
+
+LONGEST_EPISODE = 100_000
+
+
+class Feature(NamedTuple):
+    name: str
+    unit: str
+    low: float
+    high: float
+    tile_width: float
+    """How far a tile coder should generalise along this feature."""
+
+
+class Role(NamedTuple):
+    name: str
+    features: tuple[Feature, ...]
+    actions: tuple[str, ...]
+    states: int
+    """How many values `Rules.state` can take."""
+    scripts: Mapping[str, int]
+    """The scripted players, each with the number that `Rules.script` knows it by."""
+
+
+class Place(NamedTuple):
+    """A seat as Python sees it."""
+
+    name: str
+    role: Role
+    side: int
+
+
+class Metric(NamedTuple):
+    name: str
+    about: str
+    is_share: bool = False
+
+
+class Seat(Record):
+    """What passes between the rules and a seat. The loop clears `reward` and `deciding`."""
+
+    action: int
+    """The seat's latest choice."""
+    reward: float
+    """Earned in this tick."""
+    deciding: bool
+    """The seat must choose before the next tick."""
+    terminated: bool
+    truncated: bool
+
+
+class Rules(Protocol):
+    """A game in progress: a `@compiled` NamedTuple whose arrays and records hold all its state.
+
+    `legal[seat, action]` starts each episode with all of the seat's actions allowed.
+    """
+
+    def reset(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
+        """Start an episode that owes nothing to earlier ones, and say who decides."""
+
+    def step(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
+        """Play one tick. Pay the seats, and say which have ended and which must decide."""
+
+    def sense(self, seat: int, features: Floats) -> None:
+        """Write what the seat senses. Like `state`, it may be asked at any time, to no effect."""
+
+    def state(self, seat: int) -> int:
+        """The seat's situation as one number, for tables."""
+
+    def script(self, seat: int, script: int, stream: Stream) -> int:
+        """What a scripted player would choose in this seat."""
+
+    def measure(self, seat: int, metrics: Doubles) -> None:
+        """Write the seat's metrics for the episode that has just ended."""
+
+
+class World(Settings):
+    """A world's settings, and all that follows from them."""
+
+    name: ClassVar[str]
+    metrics: ClassVar[tuple[Metric, ...]]
+    """The first is the headline."""
+    default_opponent: ClassVar[str | None] = None
+    """Who fills the opposing seats. With None, the player fills every seat of its role."""
+    default_learner: ClassVar[str]
+    default_ticks: ClassVar[int]
+    learner_defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    """Settings that suit this world, by learner."""
+
+    time_limit: int = Field(ge=1, le=LONGEST_EPISODE)
+    """Ticks after which an episode is cut short."""
+
+    @abstractmethod
+    def places(self) -> tuple[Place, ...]: ...
+
+    @abstractmethod
+    def rules(self) -> Rules: ...
+
+    def roles(self) -> dict[str, Role]:
+        return {place.role.name: place.role for place in self.places()}

@@ -1,0 +1,81 @@
+"""Pushes overlapping bodies apart. Only end positions count, so a fast ball passes through."""
+
+from sandlot.core.geometry import square, with_length
+from sandlot.core.jit import kernel
+from sandlot.core.streams import Stream, direction
+from sandlot.engines.rcss.parameters import contact
+from sandlot.engines.rcss.pitch import Body, Mode, Pitch
+
+_ROUNDS = 10
+_HAIR = 1e-10
+_REBOUND = -0.1
+
+
+@kernel
+def resolve_collisions(pitch: Pitch, stream: Stream) -> None:
+    rounds = 0
+    while rounds < _ROUNDS and _propose_places(pitch, stream):
+        rounds += 1
+        _take_proposed_place(pitch.ball)
+        for player in pitch.players:
+            _take_proposed_place(player)
+    if rounds:
+        _rebound(pitch.ball)
+        for player in pitch.players:
+            _rebound(player)
+
+
+@kernel
+def _propose_places(pitch: Pitch, stream: Stream) -> bool:
+    """Let every overlapping pair propose where its two should go. False if there is none."""
+    ball, players = pitch.ball, pitch.players
+    touching, shoulders = contact(pitch.parameters), 2.0 * pitch.parameters.player_size
+    found = False
+    for index in range(len(players)):
+        player = players[index]
+        if square(player.position - ball.position) < touching * touching:
+            found = True
+            if pitch.play.mode == Mode.PLAY_ON:
+                _part(player, ball, touching, stream)
+            else:
+                away = _axis(player.position - ball.position, stream)
+                _propose(ball, ball.position)
+                _propose(player, ball.position + away * (touching + _HAIR))
+        for other in range(index):
+            if square(player.position - players[other].position) < shoulders * shoulders:
+                found = True
+                _part(player, players[other], shoulders, stream)
+    return found
+
+
+@kernel
+def _part(one: Body, other: Body, distance: float, stream: Stream) -> None:
+    middle = (one.position + other.position) * 0.5
+    half = _axis(one.position - other.position, stream) * (distance / 2.0 + _HAIR)
+    _propose(one, middle + half)
+    _propose(other, middle - half)
+
+
+@kernel
+def _axis(gap: complex, stream: Stream) -> complex:
+    return with_length(gap, 1.0) if gap != 0j else direction(stream)
+
+
+@kernel
+def _propose(body: Body, place: complex) -> None:
+    body.proposal += place
+    body.proposals += 1
+
+
+@kernel
+def _take_proposed_place(body: Body) -> None:
+    if body.proposals:
+        body.position = body.proposal * (1.0 / body.proposals)
+        body.proposal, body.proposals, body.collided = 0j, 0, True
+
+
+@kernel
+def _rebound(body: Body) -> None:
+    if body.collided:
+        body.velocity *= _REBOUND
+        body.collided = False

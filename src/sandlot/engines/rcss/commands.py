@@ -1,0 +1,215 @@
+"""What each body command does. A player gives at most one a cycle."""
+
+import math
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from sandlot.core.geometry import angle_of, clamp, length, seen_from, unit, with_length
+from sandlot.core.jit import compiled, inline, kernel
+from sandlot.core.streams import Stream, between, uniform
+from sandlot.engines.rcss.collisions import resolve_collisions
+from sandlot.engines.rcss.motion import noise
+from sandlot.engines.rcss.parameters import Parameters, contact, reach
+from sandlot.engines.rcss.pitch import LEFT, Body, Footballer, Mode, Pitch
+
+
+class Verb(IntEnum):
+    WAIT = 0
+    TURN = 1
+    DASH = 2
+    KICK = 3
+    TACKLE = 4
+    CATCH = 5
+    MOVE = 6
+
+
+@compiled
+class Command(NamedTuple):
+    """Angles are relative to the body. In a dash, `power` and `angle` are the left leg's."""
+
+    verb: int
+    power: float
+    angle: float
+    right_power: float
+    right_angle: float
+    target: complex
+
+
+WAIT = Command(Verb.WAIT.value, 0.0, 0.0, 0.0, 0.0, 0j)
+
+
+@kernel
+def turn(moment: float) -> Command:
+    return Command(Verb.TURN.value, 0.0, moment, 0.0, 0.0, 0j)
+
+
+@kernel
+def dash(power: float, angle: float) -> Command:
+    return Command(Verb.DASH.value, power, angle, power, angle, 0j)
+
+
+@kernel
+def kick(power: float, angle: float) -> Command:
+    return Command(Verb.KICK.value, power, angle, 0.0, 0.0, 0j)
+
+
+@inline
+def obey(pitch: Pitch, index: int, command: Command, stream: Stream) -> None:
+    parameters, player = pitch.parameters, pitch.players[index]
+    if player.frozen:
+        return
+    if command.verb == Verb.TURN:
+        _turn(parameters, player, command.angle, stream)
+    elif command.verb == Verb.DASH:
+        _dash(parameters, player, command, stream)
+    elif command.verb == Verb.KICK and pitch.play.mode != Mode.BEFORE_KICK_OFF:
+        _kick(parameters, player, pitch.ball, command.power, command.angle, stream)
+    elif command.verb == Verb.TACKLE:
+        player.frozen = parameters.tackle_cycles
+        if pitch.play.mode != Mode.BEFORE_KICK_OFF:
+            _tackle(parameters, player, pitch.ball, command.angle, stream)
+    elif command.verb == Verb.CATCH and pitch.play.mode == Mode.PLAY_ON:
+        if _catch(parameters, player, pitch.ball, command.angle):
+            resolve_collisions(pitch, stream)
+    elif command.verb == Verb.MOVE and pitch.play.mode == Mode.BEFORE_KICK_OFF:
+        player.position = command.target if player.side == LEFT else -command.target
+        resolve_collisions(pitch, stream)
+
+
+@kernel
+def inertia(parameters: Parameters, player: Footballer) -> float:
+    """What a turn's moment is divided by."""
+    return 1.0 + parameters.inertia_moment * length(player.velocity)
+
+
+@kernel
+def _turn_noise(parameters: Parameters, stream: Stream) -> float:
+    return 1.0 + between(stream, -parameters.player_rand, parameters.player_rand)
+
+
+@kernel
+def _turn(parameters: Parameters, player: Footballer, moment: float, stream: Stream) -> None:
+    moment = clamp(moment, -180.0, 180.0) * _turn_noise(parameters, stream)
+    player.turn = moment / inertia(parameters, player)
+
+
+@kernel
+def _dash(parameters: Parameters, player: Footballer, command: Command, stream: Stream) -> None:
+    left_power = clamp(command.power, parameters.min_dash_power, parameters.max_dash_power)
+    right_power = clamp(command.right_power, parameters.min_dash_power, parameters.max_dash_power)
+    left_cost, right_cost = _leg_cost(left_power), _leg_cost(right_power)
+    available = player.stamina + parameters.extra_stamina
+    player.stamina = max(0.0, player.stamina - left_cost - right_cost)
+    if left_cost + right_cost > available:
+        # The right leg's share is taken against the left's reduced one, so a tired player veers.
+        left_share = available / (left_cost + right_cost)
+        left_power *= left_share
+        right_power *= available / (left_cost * left_share + right_cost)
+
+    left = _leg_push(parameters, left_power * player.effort, command.angle)
+    right = _leg_push(parameters, right_power * player.effort, command.right_angle)
+    player.acceleration = player.facing * (left + right) * 0.5
+    if left.real != right.real:
+        spin = (left.real - right.real) / (2.0 * parameters.player_size)
+        player.turn = math.degrees(spin) * _turn_noise(parameters, stream)
+
+
+@kernel
+def _leg_cost(power: float) -> float:
+    return power / 2.0 if power >= 0.0 else -power
+
+
+@kernel
+def _leg_push(parameters: Parameters, power: float, angle: float) -> complex:
+    """A leg's acceleration, in the body's frame."""
+    push = power * parameters.dash_power_rate
+    if angle == 0.0:
+        return complex(push, 0.0)
+    angle = clamp(angle, -180.0, 180.0)
+    if parameters.dash_angle_step > 0.0:
+        angle = parameters.dash_angle_step * np.rint(angle / parameters.dash_angle_step)
+    side, quarters = parameters.side_dash_rate, abs(angle) / 90.0
+    if quarters <= 1.0:
+        rate = 1.0 + (side - 1.0) * quarters
+    else:
+        rate = side + (parameters.back_dash_rate - side) * (quarters - 1.0)
+    return unit(angle) * (push * clamp(rate, 0.0, 1.0))
+
+
+@kernel
+def kick_loss(parameters: Parameters, player: Footballer, ball: Body) -> float:
+    """The share of a kick's power that is lost to where the ball lies."""
+    offset = seen_from(player.facing, ball.position - player.position)
+    gap = (length(offset) - contact(parameters)) / parameters.kickable_margin
+    return 0.25 * abs(angle_of(offset)) / 180.0 + 0.25 * gap
+
+
+@kernel
+def kick_push(
+    parameters: Parameters, player: Footballer, ball: Body, power: float, angle: float
+) -> complex:
+    """The acceleration that a kick gives the ball, noise aside."""
+    rate = parameters.kick_power_rate * (1.0 - kick_loss(parameters, player, ball))
+    return player.facing * unit(clamp(angle, -180.0, 180.0)) * (power * rate)
+
+
+@kernel
+def _speed_rate(parameters: Parameters, ball: Body) -> float:
+    return 0.5 * length(ball.velocity) / (parameters.ball_speed_max * parameters.ball_decay)
+
+
+@kernel
+def _kick(
+    parameters: Parameters,
+    player: Footballer,
+    ball: Body,
+    power: float,
+    angle: float,
+    stream: Stream,
+) -> None:
+    if length(ball.position - player.position) > reach(parameters):
+        return
+    power = clamp(power, parameters.minpower, parameters.maxpower)
+    loss = kick_loss(parameters, player, ball)
+    spread = parameters.kick_rand * power / parameters.maxpower
+    ball.acceleration += kick_push(parameters, player, ball, power, angle)
+    ball.acceleration += noise(stream, spread * (1.0 + loss + _speed_rate(parameters, ball)))
+
+
+@kernel
+def _tackle(
+    parameters: Parameters, player: Footballer, ball: Body, angle: float, stream: Stream
+) -> None:
+    offset = seen_from(player.facing, ball.position - player.position)
+    ahead, aside = offset.real / parameters.tackle_dist, abs(offset.imag) / parameters.tackle_width
+    if not 0.0 < ahead < 1.0 or aside >= 1.0:  # sure to fail, and the powers could overflow
+        return
+    risk = ahead**parameters.tackle_exponent + aside**parameters.tackle_exponent
+    if (0.5 if parameters.likelier_outcome else uniform(stream)) < risk:
+        return
+    angle = clamp(angle, -180.0, 180.0)
+    push = parameters.max_tackle_power * parameters.tackle_power_rate * (1.0 - abs(angle) / 180.0)
+    push *= 1.0 - 0.5 * abs(angle_of(offset)) / 180.0
+    spread = parameters.kick_rand * parameters.tackle_rand_factor
+    ball.acceleration += player.facing * unit(angle) * push
+    ball.acceleration += noise(stream, spread * (1.5 - 0.5 * risk + _speed_rate(parameters, ball)))
+
+
+@kernel
+def _catch(parameters: Parameters, player: Footballer, ball: Body, angle: float) -> bool:
+    if not player.goalie or player.catch_ban:
+        return False
+    player.catch_ban = parameters.catch_ban_cycle
+    gap = ball.position - player.position
+    offset = seen_from(player.facing * unit(clamp(angle, -90.0, 90.0)), gap)
+    if not 0.0 <= offset.real <= parameters.catchable_area_l:
+        return False
+    if abs(offset.imag) > parameters.catchable_area_w / 2.0:
+        return False
+    slide = with_length(gap, length(gap) - contact(parameters))
+    player.position += slide
+    player.velocity = 0j
+    player.turn = angle_of(slide) - player.angle
+    return True

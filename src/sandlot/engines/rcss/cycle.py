@@ -1,0 +1,50 @@
+"""One cycle, after the commands: `advance`, then a referee, then `recuperate`."""
+
+from sandlot.core.jit import inline, kernel
+from sandlot.core.streams import Stream
+from sandlot.engines.rcss.collisions import resolve_collisions
+from sandlot.engines.rcss.motion import move_ball, move_player
+from sandlot.engines.rcss.parameters import Parameters
+from sandlot.engines.rcss.pitch import Footballer, Mode, Pitch, face, put
+
+
+@inline
+def advance(pitch: Pitch, stream: Stream) -> None:
+    for player in pitch.players:
+        player.frozen = max(0, player.frozen - 1)
+        if player.turn != 0.0:
+            face(player, player.angle + player.turn)
+            player.turn = 0.0
+    if pitch.play.mode == Mode.BEFORE_KICK_OFF:
+        put(pitch.ball, pitch.ball.position)
+        for player in pitch.players:
+            put(player, player.position)
+        return
+    move_ball(pitch.parameters, pitch.ball, stream)
+    for player in pitch.players:
+        move_player(pitch.parameters, player, stream)
+    resolve_collisions(pitch, stream)
+    pitch.play.cycle += 1
+
+
+@inline
+def recuperate(pitch: Pitch) -> None:
+    for player in pitch.players:
+        _regain_stamina(pitch.parameters, player)
+        player.catch_ban = max(0, player.catch_ban - 1)
+
+
+@kernel
+def _regain_stamina(parameters: Parameters, player: Footballer) -> None:
+    full = parameters.stamina_max
+    if player.stamina <= parameters.recover_dec_thr * full:
+        player.recovery = max(player.recovery - parameters.recover_dec, parameters.recover_min)
+    if player.stamina <= parameters.effort_dec_thr * full:
+        player.effort = max(player.effort - parameters.effort_dec, parameters.effort_min)
+    if player.stamina >= parameters.effort_inc_thr * full:
+        player.effort = min(player.effort + parameters.effort_inc, 1.0)
+    gain = min(player.recovery * parameters.stamina_inc_max, full - player.stamina)
+    if parameters.stamina_capacity >= 0.0:
+        gain = min(gain, player.capacity)
+        player.capacity -= gain
+    player.stamina += gain

@@ -1,0 +1,92 @@
+"""The server's parameters, under its own names, with the defaults of version 19."""
+
+from sandlot.core.jit import kernel
+from sandlot.core.records import Record
+
+CYCLES_A_SECOND = 10
+
+HALF_LENGTH = 52.5
+HALF_WIDTH = 34.0
+SURROUND = 5.0
+PENALTY_AREA_LENGTH = 16.5
+PENALTY_AREA_HALF_WIDTH = 20.16
+POST_RADIUS = 0.06
+CLEAR_DISTANCE = 9.15
+
+
+class Parameters(Record):
+    goal_width: float = 14.02
+
+    ball_size: float = 0.085
+    ball_decay: float = 0.94
+    ball_speed_max: float = 3.0
+    ball_accel_max: float = 2.7
+    ball_rand: float = 0.05
+
+    player_size: float = 0.3
+    player_decay: float = 0.4
+    player_speed_max: float = 1.05
+    player_accel_max: float = 1.0
+    player_rand: float = 0.1
+    inertia_moment: float = 5.0
+
+    dash_power_rate: float = 0.006
+    min_dash_power: float = 0.0
+    max_dash_power: float = 100.0
+    side_dash_rate: float = 0.4
+    back_dash_rate: float = 0.7
+    dash_angle_step: float = 1.0
+
+    kick_power_rate: float = 0.027
+    kickable_margin: float = 0.7
+    kick_rand: float = 0.1
+    minpower: float = -100.0
+    maxpower: float = 100.0
+
+    stamina_max: float = 8000.0
+    stamina_inc_max: float = 45.0
+    stamina_capacity: float = 130600.0
+    """Negative for no limit."""
+    extra_stamina: float = 50.0
+    recover_dec_thr: float = 0.3
+    recover_dec: float = 0.002
+    recover_min: float = 0.5
+    effort_dec_thr: float = 0.3
+    effort_dec: float = 0.005
+    effort_min: float = 0.6
+    effort_inc_thr: float = 0.6
+    effort_inc: float = 0.01
+
+    tackle_dist: float = 2.0
+    tackle_width: float = 1.25
+    tackle_exponent: float = 6.0
+    tackle_cycles: int = 10
+    tackle_power_rate: float = 0.027
+    max_tackle_power: float = 100.0
+    tackle_rand_factor: float = 2.0
+
+    catchable_area_l: float = 1.2
+    catchable_area_w: float = 1.0
+    catch_ban_cycle: int = 5
+
+    drop_ball_time: int = 100
+    ball_stuck_area: float = 3.0
+    keepaway_length: float = 20.0
+    keepaway_width: float = 20.0
+
+    quantize_step: float = 0.1
+
+    likelier_outcome: bool = False
+    """Not the server's: a tackle has its likelier outcome, so that recordings can be replayed."""
+
+
+@kernel
+def contact(parameters: Parameters) -> float:
+    """The distance between centres at which a player touches the ball."""
+    return parameters.player_size + parameters.ball_size
+
+
+@kernel
+def reach(parameters: Parameters) -> float:
+    """The greatest distance between centres at which a player can kick the ball."""
+    return contact(parameters) + parameters.kickable_margin

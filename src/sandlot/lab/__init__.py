@@ -1,0 +1,1 @@
+"""The catalogue, training, run folders, evaluation and statistics."""

@@ -1,0 +1,1 @@
+"""Learners. None knows a world."""

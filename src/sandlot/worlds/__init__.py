@@ -1,0 +1,1 @@
+"""The worlds. Each folder holds its settings, rules, senses and scripted players."""

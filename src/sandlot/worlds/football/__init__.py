@@ -1,0 +1,1 @@
+"""What the football worlds share: sight and skills."""

@@ -1,0 +1,49 @@
+"""What a player knows of the pitch. Skills and features read nothing else."""
+
+import math
+from typing import NamedTuple
+
+from sandlot.core.geometry import square
+from sandlot.core.jit import compiled, kernel
+from sandlot.core.records import Records
+from sandlot.engines.rcss.parameters import Parameters, reach
+from sandlot.engines.rcss.pitch import Body, Footballer
+
+
+@compiled
+class Snapshot(NamedTuple):
+    """The pitch as player number `me` believes it to be."""
+
+    parameters: Parameters
+    me: int
+    ball: Body
+    players: Records[Footballer]
+
+
+@kernel
+def nearest(known: Snapshot, side: int, point: complex) -> int:
+    """The player of `side` nearest to `point`."""
+    best, least = -1, math.inf
+    for index in range(len(known.players)):
+        player = known.players[index]
+        if player.side == side and square(player.position - point) < least:
+            best, least = index, square(player.position - point)
+    return best
+
+
+@kernel
+def can_kick(known: Snapshot, index: int) -> bool:
+    gap = known.ball.position - known.players[index].position
+    return square(gap) < reach(known.parameters) ** 2
+
+
+@kernel
+def free_velocity(known: Snapshot) -> complex:
+    """The ball's velocity, or none while an opponent has it: its taps are not worth chasing."""
+    if can_kick(known, known.me):
+        return known.ball.velocity
+    side = known.players[known.me].side
+    for index in range(len(known.players)):
+        if known.players[index].side != side and can_kick(known, index):
+            return 0j
+    return known.ball.velocity

@@ -1,0 +1,150 @@
+"""A game of keepaway on rcssserver's physics. Keepers have the first seats, takers the rest."""
+
+from typing import NamedTuple
+
+from sandlot.core.jit import compiled, inline
+from sandlot.core.records import Doubles, Flags, Floats, Integers, Record, Records
+from sandlot.core.streams import Stream, between, uniform
+from sandlot.core.world import Seat
+from sandlot.engines.rcss.commands import obey
+from sandlot.engines.rcss.cycle import advance, recuperate
+from sandlot.engines.rcss.drop_ball import ball_is_stuck, drop_ball
+from sandlot.engines.rcss.keepaway_referee import Verdict, judge, line_up
+from sandlot.engines.rcss.parameters import CYCLES_A_SECOND
+from sandlot.engines.rcss.pitch import Pitch, face
+from sandlot.worlds.football.sight import Sight, snapshot
+from sandlot.worlds.football.snapshot import Snapshot, can_kick
+from sandlot.worlds.keepaway import conduct, scripted, senses
+from sandlot.worlds.keepaway.conduct import NOBODY
+from sandlot.worlds.keepaway.scripted import HOLD, Script
+
+
+
+class Tally(Record):
+    last_keeper: int
+    """Who last had the ball."""
+    passes: int
+    drop_balls: int
+    verdict: int
+
+
+@compiled
+class KeepawayRules(NamedTuple):
+    keepers: int
+    dropped_commands: float
+    pitch: Pitch
+    sight: Sight
+    tally: Tally
+    receivers: Integers
+    """For each keeper, whom it has chosen to pass to, until the ball has left its reach."""
+    order: Integers
+    """Room for `senses.rank_players`."""
+
+    def reset(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
+        pitch, tally = self.pitch, self.tally
+        line_up(pitch, stream)
+        for player in pitch.players:
+            face(player, between(stream, -180.0, 180.0))
+        pitch.play.cycle, pitch.play.anchor, pitch.play.stuck_cycles = 0, pitch.ball.position, 0
+        tally.last_keeper, tally.passes, tally.drop_balls = NOBODY, 0, 0
+        tally.verdict = Verdict.PLAY_ON.value
+        for keeper in range(self.keepers):
+            self.receivers[keeper] = NOBODY
+        self.sight.update(pitch)
+        _call_for_decisions(self, seats)
+
+    def step(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
+        pitch = self.pitch
+        _give_commands(self, seats, stream)
+        advance(pitch, stream)
+        if ball_is_stuck(pitch):
+            drop_ball(pitch, stream)
+            self.tally.drop_balls += 1
+        self.tally.verdict = judge(pitch).value
+        recuperate(pitch)
+        self.sight.update(pitch)
+        for index in range(len(seats)):
+            seats[index].reward = 1.0 if index < self.keepers else -1.0
+            seats[index].terminated = self.tally.verdict != Verdict.PLAY_ON
+        _count_passes(self)
+        _call_for_decisions(self, seats)
+
+    def sense(self, seat: int, features: Floats) -> None:
+        known = snapshot(self.sight, self.pitch, seat)
+        senses.rank_players(known, self.keepers, self.order)
+        if seat < self.keepers:
+            senses.sense_as_keeper(known, self.keepers, self.order, features)
+        else:
+            senses.sense_as_taker(known, self.keepers, self.order, features)
+
+    def state(self, seat: int) -> int:
+        known = snapshot(self.sight, self.pitch, seat)
+        senses.rank_players(known, self.keepers, self.order)
+        return senses.table_state(known, self.keepers, self.order)
+
+    def script(self, seat: int, script: int, stream: Stream) -> int:
+        everyone_chases = len(self.order) - self.keepers <= scripted.CHASERS
+        if script == Script.FIRST_ACTION or (script == Script.BENCHMARK_TAKER and everyone_chases):
+            return 0
+        known = snapshot(self.sight, self.pitch, seat)
+        senses.rank_players(known, self.keepers, self.order)
+        if script == Script.BENCHMARK_KEEPER:
+            return scripted.benchmark_keeper(known, self.keepers, self.order)
+        if script == Script.BENCHMARK_TAKER:
+            return scripted.benchmark_taker(known, self.keepers, self.order)
+        return scripted.slides_taker(known, self.keepers, self.order)
+
+    def measure(self, seat: int, metrics: Doubles) -> None:
+        metrics[0] = self.pitch.play.cycle / CYCLES_A_SECOND
+        metrics[1] = self.tally.passes
+        metrics[2] = self.tally.verdict == Verdict.OUT
+        metrics[3] = self.tally.drop_balls
+
+
+@inline
+def _give_commands(game: KeepawayRules, seats: Records[Seat], stream: Stream) -> None:
+    pitch, keepers = game.pitch, game.keepers
+    race = conduct.race_to_ball(snapshot(game.sight, pitch, 0), keepers)
+    for index in range(len(seats)):
+        known, action = snapshot(game.sight, pitch, index), seats[index].action
+        if index >= keepers:
+            command = conduct.taker(known, action, keepers, game.order)
+        elif can_kick(known, index):
+            if action != HOLD and game.receivers[index] == NOBODY:
+                senses.rank_players(known, keepers, game.order)
+                game.receivers[index] = game.order[action]
+            command = conduct.keeper_with_ball(known, game.receivers[index])
+        else:
+            if index > 0 and not game.sight.exact:  # with exact sight, all see the same race
+                race = conduct.race_to_ball(known, keepers)
+            command = conduct.keeper_without_ball(known, race)
+        if game.dropped_commands == 0.0 or uniform(stream) >= game.dropped_commands:
+            game.sight.remember(pitch, index, command)
+            obey(pitch, index, command, stream)
+
+
+@inline
+def _count_passes(game: KeepawayRules) -> None:
+    truth, tally = (
+        Snapshot(game.pitch.parameters, 0, game.pitch.ball, game.pitch.players),
+        game.tally,
+    )
+    if tally.last_keeper != NOBODY and can_kick(truth, tally.last_keeper):
+        return
+    for keeper in range(game.keepers):
+        if can_kick(truth, keeper):
+            tally.passes += tally.last_keeper != NOBODY
+            tally.last_keeper = keeper
+            return
+
+
+@inline
+def _call_for_decisions(game: KeepawayRules, seats: Records[Seat]) -> None:
+    for index in range(len(seats)):
+        known = snapshot(game.sight, game.pitch, index)
+        if index >= game.keepers:
+            seats[index].deciding = not conduct.taker_has_ball(known)
+        elif can_kick(known, index):
+            seats[index].deciding = game.receivers[index] == NOBODY
+        else:
+            game.receivers[index] = NOBODY

@@ -1,0 +1,82 @@
+"""Keepaway's settings, seats and metrics."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Role, World
+from sandlot.engines.rcss.parameters import HALF_WIDTH, Parameters
+from sandlot.engines.rcss.pitch import LEFT, RIGHT, new_pitch
+from sandlot.worlds.football.sight import new_sight
+from sandlot.worlds.keepaway import senses
+from sandlot.worlds.keepaway.rules import KeepawayRules, Tally
+from sandlot.worlds.keepaway.scripted import KEEPER_SCRIPTS, TAKER_SCRIPTS
+
+_BENCHMARK_STAMINA_GAIN = 3500.0
+
+
+class Keepaway(World):
+    """Keepers pass a ball within a square for as long as they can, and takers try to win it."""
+
+    name = "keepaway"
+    metrics = (
+        Metric("hold_seconds", "How long the keepers kept the ball"),
+        Metric("passes", "Times that the ball went from one keeper to another"),
+        Metric("out_rate", "Episodes that ended with the ball outside the region", is_share=True),
+        Metric("drop_balls", "Times that the referee cleared the players from a stuck ball"),
+    )
+    default_opponent = "hand-coded"
+    default_learner = "sarsa"
+    default_ticks = 20_000_000
+
+    keepers: int = Field(3, ge=2, le=11)
+    """How many keep the ball."""
+    takers: int = Field(2, ge=1, le=11)
+    """How many try to win it."""
+    size: float = Field(20.0, ge=10.0, le=2 * HALF_WIDTH)
+    """The side of the square region, in metres."""
+    sight: Literal["exact", "quantised"] = "exact"
+    """Players know the true state, or see all round as the server shows it."""
+    dropped_commands: float = Field(0.0, ge=0.0, le=1.0)
+    """The share of commands that never reach the server."""
+    time_limit: int = Field(3000, ge=1, le=LONGEST_EPISODE)
+    """Ticks of 0.1 s after which an episode is cut short."""
+
+    def places(self) -> tuple[Place, ...]:
+        mates = [f"K{number}" for number in range(2, self.keepers + 1)]
+        keeper = Role(
+            name="keeper",
+            features=senses.keeper_features(self.keepers, self.takers, self.size),
+            actions=("hold", *(f"pass to {mate}" for mate in mates)),
+            states=senses.state_count(self.keepers),
+            scripts=KEEPER_SCRIPTS,
+        )
+        taker = Role(
+            name="taker",
+            features=senses.taker_features(self.keepers, self.takers, self.size),
+            actions=("go to ball", *(f"block {mate}" for mate in mates)),
+            states=senses.state_count(self.keepers),
+            scripts=TAKER_SCRIPTS,
+        )
+        return (
+            *(Place(f"keeper_{number}", keeper, LEFT) for number in range(self.keepers)),
+            *(Place(f"taker_{number}", taker, RIGHT) for number in range(self.takers)),
+        )
+
+    def rules(self) -> KeepawayRules:
+        parameters = Parameters.one(
+            keepaway_length=self.size,
+            keepaway_width=self.size,
+            stamina_inc_max=_BENCHMARK_STAMINA_GAIN,
+        )
+        players = self.keepers + self.takers
+        return KeepawayRules(
+            keepers=self.keepers,
+            dropped_commands=self.dropped_commands,
+            pitch=new_pitch(parameters, self.keepers, self.takers),
+            sight=new_sight(players, exact=self.sight == "exact"),
+            tally=Tally.one(),
+            receivers=np.zeros(self.keepers, np.int64),
+            order=np.zeros(players, np.int64),
+        )
