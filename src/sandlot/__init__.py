@@ -1,1 +1,44 @@
-"""Multi-agent reinforcement learning in classic worlds."""
+"""Multi-agent reinforcement learning in classic worlds.
+
+The names below are imported when first used, so that `sandlot --help` answers at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sandlot.bridges.pettingzoo import parallel_env as parallel_env
+    from sandlot.core.errors import SandlotError as SandlotError
+    from sandlot.lab.benchmarks import bench as bench
+    from sandlot.lab.descriptions import catalogue as catalogue
+    from sandlot.lab.descriptions import describe as describe
+    from sandlot.lab.evaluation import evaluate as evaluate
+    from sandlot.lab.runs import load as load
+    from sandlot.lab.training import resume as resume
+    from sandlot.lab.training import train as train
+    from sandlot.lab.verification import verify as verify
+
+_HOMES = {
+    "SandlotError": "core.errors",
+    "bench": "lab.benchmarks",
+    "catalogue": "lab.descriptions",
+    "describe": "lab.descriptions",
+    "evaluate": "lab.evaluation",
+    "load": "lab.runs",
+    "parallel_env": "bridges.pettingzoo",
+    "resume": "lab.training",
+    "train": "lab.training",
+    "verify": "lab.verification",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("sandlot")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sandlot' has no attribute {name!r}")
+    return getattr(import_module(f"sandlot.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -9,7 +9,7 @@ from sandlot.core.jit import compiled
 from sandlot.core.records import Flags, Floats
 from sandlot.core.settings import Settings
 from sandlot.core.streams import Stream
-from sandlot.core.world import Role
+from sandlot.core.world import Role, World
 
 Tensors: TypeAlias = dict[str, NDArray[Any]]
 
@@ -90,6 +90,12 @@ class Team(NamedTuple):
     seats: int
     """How many seats the world has."""
     time_limit: int
+
+    @classmethod
+    def of(cls, world: World, seat: int, members: int) -> "Team":
+        """The team whose role is that of `seat`."""
+        places = world.places()
+        return cls(places[seat].role, members, len(places), world.time_limit)
 
 
 class Trainee(ABC):

@@ -33,7 +33,9 @@ class Sight(NamedTuple):
         known = snapshot(self, pitch, viewer)
         me, parameters = known.players[viewer], pitch.parameters
         if command.verb == Verb.KICK:
-            known.ball.velocity += kick_push(parameters, me, known.ball, command.power, command.angle)
+            known.ball.velocity += kick_push(
+                parameters, me, known.ball, command.power, command.angle
+            )
         elif command.verb == Verb.TURN:
             face(me, me.angle + clamp(command.angle, -180.0, 180.0) / inertia(parameters, me))
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sandlot.core.geometry import square
 from sandlot.core.jit import compiled, inline, kernel
-from sandlot.core.records import Integers
+from sandlot.core.records import Floats, Integers
 from sandlot.engines.rcss.commands import Command
 from sandlot.engines.rcss.pitch import LEFT, RIGHT
 from sandlot.worlds.football.kicking import hold_ball, pass_ball
@@ -56,10 +56,10 @@ def keeper_with_ball(known: Snapshot, receiver: int) -> Command:
 
 
 @inline
-def keeper_without_ball(known: Snapshot, race: Race) -> Command:
+def keeper_without_ball(known: Snapshot, race: Race, crowding: Floats) -> Command:
     if race.winner == known.me:
         return go_to_ball(known, race.velocity, race.meeting)
-    return get_open(known, race.meeting.point)
+    return get_open(known, race.meeting.point, crowding)
 
 
 @inline

@@ -1,17 +1,27 @@
 """Keepaway's skills off the ball: GetOpen and BlockPass."""
 
 import math
+from typing import TypeAlias
 
-from sandlot.core.geometry import cross, dot, square, with_length
+import numpy as np
+
+from sandlot.core.geometry import square, with_length
 from sandlot.core.jit import kernel
+from sandlot.core.records import Floats
 from sandlot.engines.rcss.commands import Command
 from sandlot.engines.rcss.pitch import RIGHT
 from sandlot.worlds.football.running import run_to, turn_towards
 from sandlot.worlds.football.snapshot import Snapshot
 
+Number: TypeAlias = float | np.float32
+
+SPOTS = 32
+"""The grid's points, and repeats to fill whole vectors."""
 _GRID = 5
-_GRID_SPAN = 0.7
-_LANE_SLOPE = 0.3
+_STEPS = np.linspace(-0.35, 0.35, _GRID, dtype=np.float32)  # in sides of the region
+_SPOT_X = np.resize(np.repeat(_STEPS, _GRID), SPOTS)
+_SPOT_Y = np.resize(_STEPS, SPOTS)
+_LANE_SLOPE = np.float32(0.3)
 _OPEN_WITHIN = 1.5
 _OPEN_SLOPE = math.tan(math.radians(7.0))
 _BLOCK_DISTANCE = 4.0
@@ -20,30 +30,56 @@ _BLOCK_SLOPE = math.tan(math.radians(25.0))
 
 
 @kernel
-def get_open(known: Snapshot, passer: complex) -> Command:
-    """GetOpen: run to the least crowded point of a grid to which `passer` has a free lane."""
-    parameters, me = known.parameters, known.players[known.me]
-    step_x = _GRID_SPAN * parameters.keepaway_length / (_GRID - 1)
-    step_y = _GRID_SPAN * parameters.keepaway_width / (_GRID - 1)
+def get_open(known: Snapshot, passer: complex, crowding: Floats) -> Command:
+    """GetOpen: run to the least crowded point of a grid to which `passer` has a free lane.
+
+    `crowding` is room for `SPOTS` numbers.
+    """
+    parameters, me, size = (
+        known.parameters,
+        known.players[known.me],
+        known.parameters.keepaway_length,
+    )
+    for spot in range(SPOTS):
+        crowding[spot] = 0.0
+    for index in range(len(known.players)):
+        player = known.players[index]
+        if index != known.me:
+            _add_crowding(player.position * (1.0 / size), crowding)
+        if player.side == RIGHT:
+            _close_lanes(passer * (1.0 / size), player.position * (1.0 / size), crowding)
     best, least = 0j, math.inf
-    for column in range(_GRID):
-        for row in range(_GRID):
-            point = complex((column - _GRID // 2) * step_x, (row - _GRID // 2) * step_y)
-            crowding = _crowding(known, point)
-            if crowding < least and takers_in_lane(known, passer, point) == 0:
-                best, least = point, crowding
+    for spot in range(_GRID * _GRID):
+        if crowding[spot] < least:
+            best, least = complex(_SPOT_X[spot], _SPOT_Y[spot]) * size, crowding[spot]
     if square(best - me.position) < _OPEN_WITHIN**2:
         return turn_towards(parameters, me, known.ball.position)
     return run_to(parameters, me, best, _OPEN_SLOPE)
 
 
+# These two loops were half of a tick's time. In single precision they run eight spots at once.
+
+
 @kernel
-def _crowding(known: Snapshot, point: complex) -> float:
-    total = 0.0
-    for index in range(len(known.players)):
-        if index != known.me:
-            total += 1.0 / math.sqrt(square(known.players[index].position - point) + 1e-12)
-    return total
+def _add_crowding(player: complex, crowding: Floats) -> None:
+    x, y = np.float32(player.real), np.float32(player.imag)
+    for spot in range(SPOTS):
+        squared = (_SPOT_X[spot] - x) ** 2 + (_SPOT_Y[spot] - y) ** 2
+        crowding[spot] += np.float32(1.0) / np.sqrt(squared + np.float32(1e-12))
+
+
+@kernel
+def _close_lanes(passer: complex, taker: complex, crowding: Floats) -> None:
+    gap_x, gap_y = np.float32((taker - passer).real), np.float32((taker - passer).imag)
+    for spot in range(SPOTS):
+        x, y = _SPOT_X[spot] - np.float32(passer.real), _SPOT_Y[spot] - np.float32(passer.imag)
+        crowding[spot] += np.float32(math.inf if _in_lane(x, y, gap_x, gap_y) else 0.0)
+
+
+@kernel
+def _in_lane(lane_x: Number, lane_y: Number, x: Number, y: Number) -> bool | np.bool_:
+    in_cone = abs(lane_x * y - lane_y * x) < _LANE_SLOPE * (lane_x * x + lane_y * y)
+    return in_cone & (x * x + y * y < lane_x * lane_x + lane_y * lane_y)
 
 
 @kernel
@@ -52,8 +88,7 @@ def takers_in_lane(known: Snapshot, start: complex, end: complex) -> int:
     for player in known.players:
         if player.side == RIGHT:
             gap = player.position - start
-            in_cone = abs(cross(lane, gap)) < _LANE_SLOPE * dot(lane, gap)
-            count += in_cone and square(gap) < square(lane)
+            count += int(_in_lane(lane.real, lane.imag, gap.real, gap.imag))
     return count
 
 

@@ -19,7 +19,6 @@ from sandlot.worlds.keepaway.conduct import NOBODY
 from sandlot.worlds.keepaway.scripted import HOLD, Script
 
 
-
 class Tally(Record):
     last_keeper: int
     """Who last had the ball."""
@@ -39,6 +38,8 @@ class KeepawayRules(NamedTuple):
     """For each keeper, whom it has chosen to pass to, until the ball has left its reach."""
     order: Integers
     """Room for `senses.rank_players`."""
+    crowding: Floats
+    """Room for `positioning.get_open`."""
 
     def reset(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
         pitch, tally = self.pitch, self.tally
@@ -117,7 +118,7 @@ def _give_commands(game: KeepawayRules, seats: Records[Seat], stream: Stream) ->
         else:
             if index > 0 and not game.sight.exact:  # with exact sight, all see the same race
                 race = conduct.race_to_ball(known, keepers)
-            command = conduct.keeper_without_ball(known, race)
+            command = conduct.keeper_without_ball(known, race, game.crowding)
         if game.dropped_commands == 0.0 or uniform(stream) >= game.dropped_commands:
             game.sight.remember(pitch, index, command)
             obey(pitch, index, command, stream)

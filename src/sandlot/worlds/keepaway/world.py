@@ -10,6 +10,7 @@ from sandlot.engines.rcss.parameters import HALF_WIDTH, Parameters
 from sandlot.engines.rcss.pitch import LEFT, RIGHT, new_pitch
 from sandlot.worlds.football.sight import new_sight
 from sandlot.worlds.keepaway import senses
+from sandlot.worlds.keepaway.positioning import SPOTS
 from sandlot.worlds.keepaway.rules import KeepawayRules, Tally
 from sandlot.worlds.keepaway.scripted import KEEPER_SCRIPTS, TAKER_SCRIPTS
 
@@ -79,4 +80,5 @@ class Keepaway(World):
             tally=Tally.one(),
             receivers=np.zeros(self.keepers, np.int64),
             order=np.zeros(players, np.int64),
+            crowding=np.zeros(SPOTS, np.float32),
         )

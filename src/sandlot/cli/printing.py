@@ -1,0 +1,107 @@
+"""Results as text for people."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from sandlot.engines.rcss.replay import Replay
+    from sandlot.lab.benchmarks import Speed
+    from sandlot.lab.evaluation import Evaluation
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    columns = (Column(Text(heading), overflow="fold") for heading in headings)
+    grid = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        grid.add_row(*(Text(str(cell)) for cell in row))  # as Text, users' brackets are no markup
+    console = Console()
+    if not console.is_terminal:
+        console.width = 200
+    console.print(grid)
+    console.print()
+
+
+def catalogue(listed: Mapping[str, Any]) -> None:
+    worlds = listed["worlds"].items()
+    table(["World", ""], [(name, world["about"]) for name, world in worlds])
+    table(["Learner", ""], [(name, it["about"]) for name, it in listed["learners"].items()])
+    rows = [
+        (name, role, ", ".join(players))
+        for name, world in worlds
+        for role, players in world["players"].items()
+    ]
+    table(["World", "Role", "Scripted players"], rows)
+
+
+def description(described: Mapping[str, Any]) -> None:
+    print(f"{described['world']}: {described['about']}\n")
+    _settings("world", described["settings"])
+    for name, role in described["roles"].items():
+        print(f"Role {name}: seats {', '.join(map(str, role['seats']))}")
+        print(f"Actions: {', '.join(f'{n} {action}' for n, action in enumerate(role['actions']))}")
+        print(f"Scripted players: {', '.join(role['players'])}\n")
+        rows = [
+            (n, it["name"], it["unit"], f"{it['low']:g} to {it['high']:g}", f"{it['tile_width']:g}")
+            for n, it in enumerate(role["features"])
+        ]
+        table(["", "Feature", "Unit", "Range", "Tile width"], rows)
+    table(["Metric", ""], described["metrics"].items())
+    print(f"Learner {described['learner']['name']}\n")
+    _settings("learner", described["learner"]["settings"])
+
+
+def _settings(section: str, settings: Mapping[str, Any]) -> None:
+    rows = [(f"{section}.{name}", it["value"], it["about"]) for name, it in settings.items()]
+    table(["Setting", "Value", ""], rows)
+
+
+def evaluation(result: "Evaluation") -> None:
+    table(["Metric", "Mean (95% interval)"], result.metrics.items())
+    print(f"{result.episodes:,} episodes, {result.ticks:,} ticks.")
+
+
+def comparison(results: Mapping[str, "Evaluation"]) -> None:
+    first = next(iter(results.values()))
+    names = list(first.metrics)[:2]
+    print(f"Means and 95% intervals over the same {first.episodes:,} fresh episodes:\n")
+    rows = [(label, *(it.metrics[name] for name in names)) for label, it in results.items()]
+    table(["Player", *names], rows)
+
+
+def replays(results: Sequence["Replay"]) -> None:
+    rows = [
+        (
+            Path(it.recording).name,
+            it.cycles,
+            f"{it.step_error:.1e}",
+            f"{it.free_error:.1e}",
+            "passed" if it.passed else "FAILED",
+        )
+        for it in results
+    ]
+    table(["Recording", "Cycles", "One step (m)", "Running free (m)", ""], rows)
+    for result in results:
+        if result.mismatch:
+            print(f"{result.recording}: {result.mismatch}")
+    print(f"{sum(it.passed for it in results)} of {len(results)} recordings match.")
+
+
+def speeds(results: Sequence["Speed"]) -> None:
+    rows = [
+        (
+            it.world,
+            it.learner,
+            f"{it.ticks_per_cpu_second:,.0f}",
+            f"{it.agent_steps_per_cpu_second:,.0f}",
+            "" if it.peak_megabytes is None else f"{it.peak_megabytes:.0f}",
+        )
+        for it in results
+    ]
+    print("While learning, over the last quarter of the training:\n")
+    table(["World", "Learner", "Ticks/CPU-second", "Agent-steps/CPU-second", "Peak MB"], rows)

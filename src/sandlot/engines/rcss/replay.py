@@ -1,0 +1,89 @@
+"""Compares the engine with a recording: a step at a time, and running free from the start."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from sandlot.engines.rcss.recording import Frame, Recording
+from sandlot.engines.rcss.stage import DROP_BALL, NEW_EPISODE, PLAYER_FIELDS, Stage, State
+
+STEP_TOLERANCE = 1e-6
+FREE_TOLERANCE = 1e-3
+_ANGLE = PLAYER_FIELDS.index("body_deg")
+_MOTION = slice(0, 4)
+_DEGREES_A_METRE = 10.0
+"""An angle is allowed this many times the tolerance: the recorded rounding shows more in it."""
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    cycle: int
+    field: str
+    recorded: object
+    simulated: object
+    running_free: bool
+
+    def __str__(self) -> str:
+        how = "running free" if self.running_free else "in one step"
+        return (
+            f"cycle {self.cycle}, {self.field}: recorded {self.recorded}, "
+            f"simulated {self.simulated} {how}"
+        )
+
+
+@dataclass(frozen=True)
+class Replay:
+    recording: str
+    cycles: int
+    step_error: float
+    free_error: float
+    """Like `step_error`, the largest in a position or velocity, in metres, up to any mismatch."""
+    mismatch: Mismatch | None
+
+    @property
+    def passed(self) -> bool:
+        return self.mismatch is None
+
+
+def replay(recording: Recording) -> Replay:
+    step_error, mismatch = _follow(recording, running_free=False)
+    free_error, drift = _follow(recording, running_free=True)
+    cycles = len(recording.frames) - 1
+    return Replay(str(recording.path), cycles, step_error, free_error, mismatch or drift)
+
+
+def _follow(recording: Recording, *, running_free: bool) -> tuple[float, Mismatch | None]:
+    stage, worst = Stage(recording), 0.0
+    tolerance = FREE_TOLERANCE if running_free else STEP_TOLERANCE
+    for frame in recording.frames[1:]:
+        state = stage.play(frame)
+        recorded = np.reshape(frame.p, state.players.shape)
+        motion = np.append(frame.ball - state.ball, (recorded - state.players)[:, _MOTION])
+        worst = max(worst, float(np.abs(motion).max()))
+        for difference in _differences(recording.header.players, frame, state, tolerance):
+            return worst, Mismatch(state.t, *difference, running_free)
+        if not running_free:
+            stage.copy(frame)
+    return worst, None
+
+
+def _differences(
+    names: list[str], frame: Frame, state: State, tolerance: float
+) -> Iterator[tuple[str, object, object]]:
+    calls = [message for message in frame.ref if message in (DROP_BALL, NEW_EPISODE)]
+    exact = [
+        ("t", frame.t, state.t),
+        ("mode", frame.mode, state.mode),
+        ("score", frame.score, (0, 0)),
+        ("ref", calls, state.calls),
+    ]
+    yield from (row for row in exact if row[1] != row[2])
+    for field, recorded, simulated in zip(PLAYER_FIELDS, frame.ball, state.ball):
+        if not abs(recorded - simulated) <= tolerance:
+            yield f"ball {field}", recorded, float(simulated)
+    errors = np.reshape(frame.p, state.players.shape) - state.players
+    errors[:, _ANGLE] = ((errors[:, _ANGLE] + 180.0) % 360.0 - 180.0) / _DEGREES_A_METRE
+    for player, index in np.argwhere(~(np.abs(errors) <= tolerance)):
+        simulated = float(state.players[player, index])
+        yield f"{names[player]} {PLAYER_FIELDS[index]}", frame.p[player][index], simulated

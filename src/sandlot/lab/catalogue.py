@@ -1,0 +1,27 @@
+"""Every world and learner, by name. Each is imported when it is first asked for."""
+
+from pkgutil import resolve_name
+from typing import cast
+
+from sandlot.core.errors import unknown
+from sandlot.core.player import Learner
+from sandlot.core.world import World
+
+WORLDS = {
+    "keepaway": "sandlot.worlds.keepaway.world:Keepaway",
+}
+LEARNERS = {
+    "sarsa": "sandlot.learners.sarsa:Sarsa",
+}
+
+
+def world_class(name: str) -> type[World]:
+    if name not in WORLDS:
+        raise unknown("world", name, WORLDS)
+    return cast("type[World]", resolve_name(WORLDS[name]))
+
+
+def learner_class(name: str) -> type[Learner]:
+    if name not in LEARNERS:
+        raise unknown("learner", name, LEARNERS)
+    return cast("type[Learner]", resolve_name(LEARNERS[name]))

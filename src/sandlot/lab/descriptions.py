@@ -1,0 +1,65 @@
+"""What there is, as plain data: for `sandlot list`, `sandlot describe` and the docs' tables."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+from sandlot.core.settings import Settings
+from sandlot.lab.catalogue import LEARNERS, WORLDS, learner_class, world_class
+from sandlot.lab.files import PathLike
+from sandlot.lab.plan import Plan, layered, read_config
+from sandlot.lab.seating import scripted_names
+
+
+def catalogue() -> dict[str, Any]:
+    """The worlds with their scripted players, and the learners."""
+    worlds = {}
+    for name in WORLDS:
+        world = world_class(name).parse({})
+        players = {role.name: scripted_names(role) for role in world.roles().values()}
+        worlds[name] = {"about": _summary(type(world)), "players": players}
+    learners = {name: {"about": _summary(learner_class(name))} for name in LEARNERS}
+    return {"worlds": worlds, "learners": learners}
+
+
+def describe(
+    world: str,
+    learner: str | None = None,
+    *,
+    config: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **world_settings: Any,
+) -> dict[str, Any]:
+    """A world's settings, seats, features, actions and metrics, and its learner's settings."""
+    asked = {"world": {"name": world, **world_settings}, "learner": {"name": learner}}
+    plan = Plan.resolve(layered(read_config(config), settings or {}, asked))
+    roles = {
+        role.name: {
+            "seats": [n for n, place in enumerate(plan.world.places()) if place.role == role],
+            "features": [feature._asdict() for feature in role.features],
+            "actions": list(role.actions),
+            "players": scripted_names(role),
+        }
+        for role in plan.world.roles().values()
+    }
+    return {
+        "world": world,
+        "about": _summary(type(plan.world)),
+        "settings": _settings(plan.world),
+        "roles": roles,
+        "metrics": {metric.name: metric.about for metric in plan.world.metrics},
+        "learner": {"name": plan.learner.name, "settings": _settings(plan.learner)},
+    }
+
+
+def _summary(cls: type) -> str:
+    return inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
+
+
+def _settings(settings: Settings) -> dict[str, dict[str, Any]]:
+    values = settings.model_dump(mode="json")
+    fields = type(settings).model_fields.items()
+    return {
+        name: {"value": values[name], "about": " ".join((field.description or "").split())}
+        for name, field in fields
+    }

@@ -1,0 +1,135 @@
+"""Judges a player on episodes that no training has met."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sandlot.core.errors import SandlotError
+from sandlot.core.game import Game, Purpose
+from sandlot.core.player import Player
+from sandlot.core.world import World
+from sandlot.lab.catalogue import LEARNERS, world_class
+from sandlot.lab.files import PathLike
+from sandlot.lab.pacing import Progress, Watcher, spells, unwatched
+from sandlot.lab.plan import Terms, layered, player_names, read_config, terms_from, world_from
+from sandlot.lab.runs import SETTINGS, Run, load
+from sandlot.lab.seating import Seating, fixed_player, is_scripted, scripted_names, seat_players
+from sandlot.lab.statistics import Estimate, estimate_mean, estimate_share
+
+EPISODES = 1000
+MOST_EPISODES = 10_000_000
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    episodes: int
+    ticks: int
+    metrics: dict[str, Estimate]
+    """Means over episodes and the player's seats, with 95% intervals."""
+
+    def as_json(self) -> dict[str, Any]:
+        metrics = {name: estimate.as_json() for name, estimate in self.metrics.items()}
+        return {"episodes": self.episodes, "ticks": self.ticks, "metrics": metrics}
+
+
+class Match(NamedTuple):
+    """A world, and fixed players for all its seats."""
+
+    world: World
+    terms: Terms
+    player: str
+
+    def seating(self) -> Seating:
+        def recruit(name: str | None, seats: list[int]) -> tuple[Player, list[int]]:
+            return fixed_player(self.world, self.player if name is None else name, seats)
+
+        return seat_players(self.world, self.terms, recruit)
+
+
+def arrange_match(
+    world: str,
+    player: PathLike,
+    *,
+    seed: int | None = None,
+    role: str | None = None,
+    vs: PathLike | Sequence[PathLike] | None = None,
+    seats: Mapping[int, PathLike] | None = None,
+    config: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **world_settings: Any,
+) -> Match:
+    """Resolve the settings. If `player` is a run, its own world and role are the defaults."""
+    name, defaults = str(player), {}
+    if not is_scripted(world_class(world).parse({}), name) and Path(name, SETTINGS).exists():
+        own = load(name).plan.tree()
+        if own["world"]["name"] == world:
+            defaults = {key: own[key] for key in ("world", "role")}
+    asked = {
+        "world": {"name": world, **world_settings},
+        "seed": seed,
+        "role": role,
+        "vs": player_names(vs),
+        "seats": {seat: str(occupant) for seat, occupant in (seats or {}).items()},
+    }
+    for_training = ("learner", "ticks", "episodes", "init")
+    for key in layered(settings or {}):
+        if key in for_training:
+            raise SandlotError(f"{key} is a setting for training, and has no effect here.")
+    from_file = {
+        key: value for key, value in read_config(config).items() if key not in for_training
+    }
+    tree = layered(defaults, from_file, settings or {}, asked)
+    resolved = world_from(tree)
+    return Match(resolved, terms_from(tree, resolved), name)
+
+
+def evaluate(
+    world: str,
+    player: PathLike,
+    *,
+    episodes: int = EPISODES,
+    watcher: Watcher = unwatched,
+    **options: Any,
+) -> Evaluation:
+    """Play `episodes` with a scripted player's name or a run. `options` are `arrange_match`'s."""
+    return judge(arrange_match(world, player, **options), episodes, watcher)
+
+
+def judge(match: Match, episodes: int = EPISODES, watcher: Watcher = unwatched) -> Evaluation:
+    if not 1 <= episodes <= MOST_EPISODES:
+        raise SandlotError(f"episodes cannot be {episodes}: choose from 1 to {MOST_EPISODES:,}.")
+    seating = match.seating()
+    game = Game(match.world, seating.players, seating.lineups)
+    game.start(match.terms.seed, Purpose.EVALUATION)
+    clock, results = game.board.clock, []
+    for ticks in spells():
+        game.play(episodes, clock.total_ticks + ticks)
+        results.append(game.collect().metrics[:, seating.own_seats].mean(axis=1))
+        watcher(Progress(f"Evaluating {match.player}", clock.episode / episodes))
+        if clock.episode == episodes:
+            break
+    metrics = {
+        metric.name: (estimate_share if metric.is_share else estimate_mean)(samples)
+        for metric, samples in zip(match.world.metrics, np.concatenate(results).T)
+    }
+    return Evaluation(episodes, int(clock.total_ticks), metrics)
+
+
+def compare_with_scripted(run: Run, watcher: Watcher = unwatched) -> dict[str, Evaluation]:
+    """The run, then each scripted player in its seats, from the same starts."""
+    world, terms = run.plan.world, run.plan.terms
+    itself = str(run.path.resolve())
+    terms = terms.changed(
+        {
+            "vs": [itself if name in LEARNERS else name for name in terms.vs],
+            "seats": {n: itself if name in LEARNERS else name for n, name in terms.seats.items()},
+        }
+    )
+    players = {"learned": itself} | {n: n for n in scripted_names(world.roles()[str(terms.role)])}
+    return {
+        label: judge(Match(world, terms, player), watcher=watcher)
+        for label, player in players.items()
+    }

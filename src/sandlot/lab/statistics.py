@@ -1,0 +1,61 @@
+"""Means with 95% intervals."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+class Estimate(NamedTuple):
+    """With one sample there is no interval, and `low` and `high` are NaN."""
+
+    mean: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        if math.isnan(self.low):
+            return f"{self.mean:.4g}"
+        margin = (self.high - self.low) / 2.0
+        digits = min(4, max(0, 1 - math.floor(math.log10(margin)))) if margin > 0.0 else 1
+        return f"{self.mean:.{digits}f} ({self.low:.{digits}f} to {self.high:.{digits}f})"
+
+    def as_json(self) -> dict[str, float | None]:
+        return {
+            name: None if math.isnan(value) else value for name, value in self._asdict().items()
+        }
+
+
+def t_quantile(degrees_of_freedom: float) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(degrees_of_freedom, 0.975))
+
+
+def estimate_mean(samples: ArrayLike) -> Estimate:
+    """Student's t interval, which holds for few samples too."""
+    values = np.asarray(samples, float)
+    mean = float(values.mean())
+    if len(values) < 2:
+        return Estimate(mean, math.nan, math.nan)
+    margin = t_quantile(len(values) - 1) * float(values.std(ddof=1)) / math.sqrt(len(values))
+    return Estimate(mean, mean - margin, mean + margin)
+
+
+def estimate_share(samples: ArrayLike) -> Estimate:
+    """Wilson's interval for samples in 0..1, which is not fooled when all of them are 0 or 1.
+
+    A sample that averages several seats counts for as many trials as its variance shows.
+    """
+    values = np.asarray(samples, float)
+    share, variance = float(values.mean()), float(values.var())
+    if len(values) < 2:
+        return Estimate(share, math.nan, math.nan)
+    trials = len(values) * (share * (1.0 - share) / variance if variance > 1e-15 else 1.0)
+    pull = t_quantile(len(values) - 1) ** 2 / trials
+    centre = (share + pull / 2.0) / (1.0 + pull)
+    margin = math.sqrt(pull * share * (1.0 - share) + pull**2 / 4.0) / (1.0 + pull)
+    return Estimate(
+        share, max(0.0, min(share, centre - margin)), min(1.0, max(share, centre + margin))
+    )

@@ -1,0 +1,128 @@
+"""Training into a run folder, and going on with one."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sandlot.core.errors import SandlotError
+from sandlot.core.game import FOREVER
+from sandlot.lab.catalogue import LEARNERS
+from sandlot.lab.files import PathLike
+from sandlot.lab.pacing import Progress, Watcher, deferred_interrupt, unwatched
+from sandlot.lab.plan import Plan, Terms, layered, player_names, read_config
+from sandlot.lab.runs import Run, load, locked, new_run
+from sandlot.lab.seating import is_scripted
+from sandlot.lab.session import Session
+
+_SECONDS_BETWEEN_SAVES = 3.0
+
+
+class Stopped(KeyboardInterrupt):
+    """Ctrl-C, with the run that can be resumed."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(f"Stopped. `sandlot resume {run}` goes on from the last save.")
+        self.run = run
+
+
+def train(
+    world: str,
+    learner: str | None = None,
+    *,
+    ticks: int | None = None,
+    episodes: int | None = None,
+    seed: int | None = None,
+    role: str | None = None,
+    vs: PathLike | Sequence[PathLike] | None = None,
+    seats: Mapping[int, PathLike] | None = None,
+    init: PathLike | None = None,
+    out: PathLike | None = None,
+    config: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    watcher: Watcher = unwatched,
+    **world_settings: Any,
+) -> Run:
+    """Train `learner` in `world`, and save the run in `out` or the next folder under `runs/`.
+
+    `settings` are those of `--set`, such as `{"learner.alpha": 0.1}`. Other keywords are the world's.
+    """
+    asked = {
+        "world": {"name": world, **world_settings},
+        "learner": {"name": learner},
+        "ticks": ticks,
+        "episodes": episodes,
+        "seed": seed,
+        "role": role,
+        "vs": player_names(vs),
+        "seats": {seat: str(player) for seat, player in (seats or {}).items()},
+        "init": None if init is None else str(init),
+    }
+    tree = layered(read_config(config), settings or {}, asked)
+    if tree.get("init") is not None:
+        earlier = load(str(tree["init"])).plan.tree()
+        tree = layered({key: earlier[key] for key in ("world", "learner", "role")}, tree)
+    session = Session(_with_whole_paths(Plan.resolve(tree)))
+    with new_run(session.plan, out) as run:
+        _carry_out(session, run, watcher)
+    return run
+
+
+def resume(run: PathLike, *, ticks: int | None = None, watcher: Watcher = unwatched) -> Run:
+    """Finish a stopped run; or, with `ticks`, train it for that many more."""
+    Terms.parse({"ticks": ticks})
+    with locked(load(run).path):
+        opened = load(run)
+        checkpoint, terms = opened.checkpoint(), opened.plan.terms
+        if ticks:
+            # From the budget, not from where its last episode ended: as one longer run would be.
+            start = min(checkpoint.curve.ticks if checkpoint else 0, terms.ticks or FOREVER)
+            terms = terms.changed({"ticks": start + ticks, "episodes": None})
+            opened = Run(opened.path, replace(opened.plan, terms=terms))
+        try:
+            session = Session(opened.plan, checkpoint)
+        except SandlotError as error:
+            raise SandlotError(f"Cannot resume {run}. {error}") from None
+        if ticks:
+            opened.write_settings()
+        _carry_out(session, opened, watcher)
+    return opened
+
+
+def _with_whole_paths(plan: Plan) -> Plan:
+    """Name other runs so that `resume` finds them from any folder."""
+
+    def whole(name: str) -> str:
+        is_run = name not in LEARNERS and not is_scripted(plan.world, name) and Path(name).exists()
+        return str(Path(name).resolve()) if name and is_run else name
+
+    terms = plan.terms
+    changes = {
+        "vs": [whole(name) for name in terms.vs],
+        "seats": {seat: whole(name) for seat, name in terms.seats.items()},
+        "init": terms.init and str(Path(terms.init).resolve()),
+    }
+    return replace(plan, terms=terms.changed(changes))
+
+
+def _carry_out(session: Session, run: Run, watcher: Watcher) -> None:
+    def save() -> float:
+        run.write_progress(session.checkpoint(), session.policies())
+        return time.monotonic()
+
+    curve, headline = session.curve, session.plan.world.metrics[0].name
+    try:
+        saved = save()
+        session.game  # noqa: B018  (compile now, while Ctrl-C still acts at once)
+        with deferred_interrupt() as interrupted:
+            for _ in session.play():
+                detail = f"{curve.ticks:,} ticks, {headline} {curve.recent(headline):.3g}"
+                watcher(Progress(f"Training {run}", session.share_done, detail))
+                if interrupted.is_set():
+                    break
+                if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
+                    saved = save()
+            save()
+    except KeyboardInterrupt:
+        raise Stopped(run) from None
