@@ -100,14 +100,17 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
         board, chosen = self._game.board, {}
         for agent in self.agents:
             seat = self._seats[agent]
-            if not board.seats[seat].deciding:
+            deciding, count = board.seats[seat].deciding, self.action_spaces[agent].n
+            if actions.get(agent) is None and not deciding:
                 continue
             if agent not in actions:
                 raise SandlotError(f"{agent} must decide, and was given no action.")
-            action, legal = np.asarray(actions[agent]), np.flatnonzero(board.legal[seat]).tolist()
+            action = np.asarray(actions[agent])
+            legal = [n for n in range(count) if board.legal[seat, n] or not deciding]
             if action.size != 1 or action.dtype.kind not in "iu" or action.item() not in legal:
                 raise SandlotError(f"{agent} cannot play {actions[agent]!r}. Choose from {legal}.")
-            chosen[seat] = action.item()
+            if deciding:
+                chosen[seat] = action.item()
         return chosen
 
     def _observations(self) -> Observations:

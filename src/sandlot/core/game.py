@@ -77,9 +77,11 @@ class Game:
     def collect(self) -> Episodes:
         """The episodes that have ended since the last call."""
         count, self.board.clock.logged = self.board.clock.logged, 0
-        table = self._table
-        logs = (table.episode_ticks, table.episode_rewards, table.episode_metrics)
-        return Episodes(*(log[:count].copy() for log in logs))
+        return Episodes(
+            self._table.episode_ticks[:count].copy(),
+            self._table.episode_rewards[:count].copy(),
+            self._table.episode_metrics[:count].copy(),
+        )
 
     def sense(self, seat: int) -> Floats:
         self._rules(Ask.SENSE.value, seat)

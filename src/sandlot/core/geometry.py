@@ -33,10 +33,16 @@ def length(vector: complex) -> float:
 
 
 @kernel
+def scaled(vector: complex, factor: float) -> complex:
+    """`vector * factor`, for hot loops: there Numba's full complex product would show."""
+    return complex(vector.real * factor, vector.imag * factor)
+
+
+@kernel
 def with_length(vector: complex, wanted: float) -> complex:
     """`vector` rescaled. The zero vector points along +x."""
     actual = length(vector)
-    return vector * (wanted / actual) if actual > 0.0 else complex(wanted, 0.0)
+    return scaled(vector, wanted / actual) if actual > 0.0 else complex(wanted, 0.0)
 
 
 @kernel

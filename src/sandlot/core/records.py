@@ -54,7 +54,18 @@ class Record:
 
     @classmethod
     def one(cls, **values: object) -> Self:
-        return cls.many(1, **values)[0]
+        return cast("Self", _lone(np.asarray(cls.many(1, **values))))
+
+
+class _Lone(np.record):
+    """A record on its own. NumPy's would come out of a pickle as a value, no longer a place."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _lone, (np.frombuffer(self.tobytes(), (np.void, self.dtype)),)
+
+
+def _lone(array: NDArray[Any]) -> _Lone:
+    return cast("_Lone", array.copy().view((_Lone, array.dtype))[0])
 
 
 def column(records: Records[Record], name: str) -> NDArray[Any]:

@@ -1,5 +1,6 @@
 """What to train or play: defaults, then a file, then single settings, resolved and checked."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -141,5 +142,6 @@ def _merge_table(table: Tree, title: str, changes: Mapping[Any, Any]) -> None:
 def player_names(players: PathLike | Sequence[PathLike] | None) -> list[str] | None:
     if players is None:
         return None
-    several = isinstance(players, Sequence) and not isinstance(players, str)
-    return [str(player) for player in (players if several else [players])] or None  # type: ignore[union-attr]
+    if isinstance(players, str | os.PathLike):
+        return [os.fspath(players)]
+    return [os.fspath(player) for player in players] or None

@@ -119,7 +119,7 @@ class Run:
             raise SandlotError(
                 f"{self} does not fit these world settings: it has {len(squad.features)} features "
                 f"and {len(squad.actions)} actions, and a {role.name} here has other ones "
-                f"({len(role.features)} and {len(role.actions)}). Use the settings in its {SETTINGS}."
+                f"({len(role.features)} and {len(role.actions)}). See its {SETTINGS}."
             )
         return squad
 

@@ -46,7 +46,8 @@ def train(
 ) -> Run:
     """Train `learner` in `world`, and save the run in `out` or the next folder under `runs/`.
 
-    `settings` are those of `--set`, such as `{"learner.alpha": 0.1}`. Other keywords are the world's.
+    `settings` are those of `--set`, such as `{"learner.alpha": 0.1}`. Other keywords are the
+    world's settings.
     """
     asked = {
         "world": {"name": world, **world_settings},

@@ -8,38 +8,50 @@ from pydantic import Field
 
 from sandlot.core.errors import SandlotError
 from sandlot.core.jit import compiled
-from sandlot.core.player import Learner, Player, Situation, Team, Tensors, Trainee, Transition
+from sandlot.core.player import (
+    NO_ACTION,
+    Learner,
+    Player,
+    Situation,
+    Team,
+    Tensors,
+    Trainee,
+    Transition,
+)
 from sandlot.core.records import Floats, Integers, Record, Records
 from sandlot.core.streams import Stream
 from sandlot.learners.chance import best_legal, epsilon_greedy
 from sandlot.learners.tensors import checked
-from sandlot.learners.tiles import Tiles, grid_for
+from sandlot.learners.tiles import Tiles, axes_for, draw_joints
 
 _FAINTEST_TRACE = 0.01
-_LONGEST_TRACE = 1000
+_RING = 1024
+"""Decisions that a trace can reach back over."""
+_STATE = -1
+"""The row of weights, after the actions' own, that all actions have in common."""
 
 
 @compiled
 class TileValues(NamedTuple):
-    """Action values that are linear in the tiles. As a policy, it is greedy."""
+    """Q(s, a) = V(s) + A(s, a), both linear in the tiles. As a policy, it is greedy."""
 
     tiles: Tiles
     weights: Floats
-    """[member, action, tile]. Members share if there are fewer sets than members."""
-    windows: Integers
-    values: Floats
-    """Like `windows`, for the situation last appraised."""
+    """[member, row, tile]. Members share if there are fewer sets than members."""
+    code: Integers
+    advantages: Floats
+    """Like `code`, for the situation last appraised."""
 
     def appraise(self, situation: Situation) -> None:
-        self.tiles.locate(situation.features, self.windows)
+        self.tiles.encode(situation.features, self.code)
         weights = self.weights[situation.member % len(self.weights)]
-        for action in range(len(self.values)):
+        for action in range(len(self.advantages)):
             if situation.legal[action]:
-                self.values[action] = self.tiles.total(weights[action], self.windows)
+                self.advantages[action] = self.tiles.total(weights[action], self.code)
 
     def choose(self, situation: Situation, stream: Stream) -> int:
         self.appraise(situation)
-        return best_legal(self.values, situation.legal, stream)
+        return best_legal(self.advantages, situation.legal, stream)
 
 
 class Rates(Record):
@@ -48,6 +60,7 @@ class Rates(Record):
     alpha: float
     epsilon: float
     trace_decay: float
+    state_share: float
     diverged: bool
 
 
@@ -65,7 +78,7 @@ class SarsaPupil(NamedTuple):
     q: TileValues
     rates: Rates
     trails: Records[Trail]
-    past_windows: Integers
+    past_codes: Integers
     past_actions: Integers
     past_traces: Floats
 
@@ -77,37 +90,45 @@ class SarsaPupil(NamedTuple):
 
     def choose(self, situation: Situation, stream: Stream) -> int:
         self.q.appraise(situation)
-        return epsilon_greedy(self.q.values, situation.legal, self.rates.epsilon, stream)
+        trail = self.trails[situation.seat]
+        trail.newest, trail.length = (trail.newest + 1) % _RING, min(trail.length + 1, _RING)
+        kept = self.past_codes[situation.seat, trail.newest]
+        for entry in range(len(kept)):
+            kept[entry] = self.q.code[entry]
+        return epsilon_greedy(self.q.advantages, situation.legal, self.rates.epsilon, stream)
 
     def learn(self, transition: Transition) -> None:
-        q, seat = self.q, transition.after.seat
+        q, rates, seat = self.q, self.rates, transition.after.seat
         weights = q.weights[transition.after.member % len(q.weights)]
-        trail, ring = self.trails[seat], self.past_actions.shape[1]
-        trail.newest, trail.length = (trail.newest + 1) % ring, min(trail.length + 1, ring)
-        self.past_actions[seat, trail.newest] = transition.action
-        self.past_traces[seat, trail.newest] = 1.0
-        windows = self.past_windows[seat, trail.newest]
-        q.tiles.locate(transition.features, windows)
+        trail = self.trails[seat]
+        first_age = int(transition.next_action != NO_ACTION)  # the next choice is already there
+        slot = (trail.newest - first_age) % _RING
+        self.past_actions[seat, slot], self.past_traces[seat, slot] = transition.action, 1.0
 
-        target = transition.reward
+        code = self.past_codes[seat, slot]
+        value = q.tiles.total(weights[_STATE], code) + q.tiles.total(
+            weights[transition.action], code
+        )
+        error = transition.reward - value
         if transition.discount > 0.0:
-            target += transition.discount * q.values[transition.next_action]
-        error = target - q.tiles.total(weights[transition.action], windows)
+            next_value = (
+                q.tiles.total(weights[_STATE], q.code) + q.advantages[transition.next_action]
+            )
+            error += transition.discount * next_value
         if not abs(error) < 1e30:
-            self.rates.diverged = True
+            rates.diverged = True
             return
 
-        for age in range(trail.length):
-            slot = (trail.newest - age) % ring
-            trace = self.past_traces[seat, slot]
+        for age in range(first_age, trail.length):
+            slot = (trail.newest - age) % _RING
+            trace, code = self.past_traces[seat, slot], self.past_codes[seat, slot]
             if trace < _FAINTEST_TRACE:
                 trail.length = age
                 break
-            change = self.rates.alpha * error * trace
-            q.tiles.shift(
-                weights[self.past_actions[seat, slot]], self.past_windows[seat, slot], change
-            )
-            self.past_traces[seat, slot] = trace * transition.discount * self.rates.trace_decay
+            change, action = rates.alpha * error * trace, self.past_actions[seat, slot]
+            q.tiles.shift(weights[_STATE], code, change * rates.state_share)
+            q.tiles.shift(weights[action], code, change * (1.0 - rates.state_share))
+            self.past_traces[seat, slot] = trace * transition.discount * rates.trace_decay
 
 
 class Sarsa(Learner):
@@ -125,28 +146,35 @@ class Sarsa(Learner):
     """The discount a tick."""
     trace_decay: float = Field(0.0, ge=0.0, le=1.0)
     """Lambda: what is left of an eligibility trace after one more decision."""
+    state_share: float = Field(0.9, ge=0.0, lt=1.0)
+    """How much of an update goes to a value that the state's actions share. The benchmark: 0."""
     shared: bool = True
     """All seats learn one set of weights. If false, each learns alone."""
     tilings: int = Field(32, ge=1, le=256)
     """Tilings for each feature."""
+    joint_tilings: int = Field(32, ge=0, le=1024)
+    """Tilings of several features together. The benchmark has none."""
+    joint_features: int = Field(3, ge=2, le=8)
+    """How many features each joint tiling spans."""
     width_scale: float = Field(1.0, gt=0.0)
     """Multiplies the tile widths that the world suggests."""
 
     def trainee(self, team: Team, seed: int, tensors: Tensors | None) -> Trainee:
-        ring = min(team.time_limit, _LONGEST_TRACE)
+        q = self._values(team, tensors)
         rates = Rates.one(
             first_alpha=self.alpha,
             halving_ticks=self.alpha_halving_ticks or math.inf,
             epsilon=self.epsilon,
+            state_share=self.state_share,
             trace_decay=self.trace_decay,
         )
         pupil = SarsaPupil(
-            q=self._values(team, tensors),
+            q=q,
             rates=rates,
             trails=Trail.many(team.seats),
-            past_windows=np.zeros((team.seats, ring, len(team.role.features)), np.int64),
-            past_actions=np.zeros((team.seats, ring), np.int64),
-            past_traces=np.zeros((team.seats, ring), np.float32),
+            past_codes=np.zeros((team.seats, _RING, len(q.code)), np.int64),
+            past_actions=np.zeros((team.seats, _RING), np.int64),
+            past_traces=np.zeros((team.seats, _RING), np.float32),
         )
         return _SarsaTrainee(pupil, self.gamma)
 
@@ -156,16 +184,18 @@ class Sarsa(Learner):
     def _values(self, team: Team, tensors: Tensors | None) -> TileValues:
         features, actions = len(team.role.features), len(team.role.actions)
         sets = 1 if self.shared else team.members
+        joints = draw_joints(features, self.joint_tilings, self.joint_features)
         if tensors is None:
-            grid = grid_for(team.role.features, self.tilings, self.width_scale)
-            tiles = Tiles.on(grid, self.tilings)
-            weights = np.zeros((sets, actions, tiles.starts[-1]), np.float32)
+            tiles = Tiles.on(axes_for(team.role.features, self.width_scale), joints, self.tilings)
+            weights = np.zeros((sets, actions + 1, tiles.starts[-1]), np.float32)
         else:
-            tiles = Tiles.on(checked(tensors, "grid", np.float64, features, 3), self.tilings)
-            weights = checked(tensors, "weights", np.float32, sets, actions, tiles.starts[-1])
-        return TileValues(
-            tiles, weights, np.zeros(features, np.int64), np.zeros(actions, np.float32)
-        )
+            joints = checked(tensors, "joints", np.float64, *joints.shape)
+            tiles = Tiles.on(
+                checked(tensors, "axes", np.float64, features, 3), joints, self.tilings
+            )
+            weights = checked(tensors, "weights", np.float32, sets, actions + 1, tiles.starts[-1])
+        code = np.zeros(features + self.joint_tilings, np.int64)
+        return TileValues(tiles, weights, code, np.zeros(actions, np.float32))
 
 
 class _SarsaTrainee(Trainee):
@@ -177,7 +207,9 @@ class _SarsaTrainee(Trainee):
 
     def policy(self) -> Tensors:
         self.tend()
-        return {"grid": self._pupil.q.tiles.grid, "weights": self._pupil.q.weights}
+        tiles, weights = self._pupil.q.tiles, self._pupil.q.weights
+        joints = tiles.joint_features + tiles.joint_shifts
+        return {"axes": tiles.axes, "joints": joints, "weights": weights}
 
     def tend(self) -> None:
         if self._pupil.rates.diverged:

@@ -1,8 +1,9 @@
-"""Tile coding with one-dimensional tilings, as in the keepaway benchmark.
+"""Tile coding: many tilings of each feature alone, and some of several features together.
 
-A feature has `tilings` copies of one row of tiles, each shifted by 1/`tilings` of a tile's width.
-Listed by their left edges, the tiles that hold a value are `tilings` consecutive ones. So a state
-is one *window* of weights a feature, and sums and updates run over adjacent memory.
+The single tilings are the keepaway benchmark's: copies of one row of tiles, each shifted by
+1/`tilings` of a tile. Listed by their left edges, the tiles that hold a value are consecutive, so
+their sums and updates run over adjacent memory. But a sum of one-feature terms cannot say "pass
+if the taker is near *and* the lane is free". The joint tilings can.
 """
 
 from collections.abc import Sequence
@@ -14,62 +15,109 @@ from sandlot.core.errors import SandlotError
 from sandlot.core.geometry import clamp
 from sandlot.core.jit import compiled
 from sandlot.core.records import Doubles, Floats, Integers
+from sandlot.core.streams import Stream, uniform
 from sandlot.core.world import Feature
 
-MOST_TILES = 1_000_000
+MOST_TILES = 20_000_000
 
 
-def grid_for(features: Sequence[Feature], tilings: int, width_scale: float) -> Doubles:
-    """For each feature: its lowest value, its highest, and the shift from one tiling to the next."""
-    return np.array(
-        [(f.low, f.high, f.tile_width * width_scale / tilings) for f in features], float
-    )
+def axes_for(features: Sequence[Feature], width_scale: float) -> Doubles:
+    """For each feature: its lowest value, its highest, and its tiles' width."""
+    return np.array([(it.low, it.high, it.tile_width * width_scale) for it in features], float)
+
+
+def draw_joints(features: int, count: int, span: int) -> Doubles:
+    """[tiling, axis]: a feature's number, plus the share of a tile by which it is shifted.
+
+    The draw is always the same: it is part of the method, and no source of variation.
+    """
+    stream, joints = Stream.one(), np.zeros((count, min(span, features)))
+    for joint in joints:
+        lots = [uniform(stream) for _ in range(features)]
+        joint[:] = [feature + uniform(stream) for feature in np.argsort(lots)[: len(joint)]]
+    return joints
 
 
 @compiled
 class Tiles(NamedTuple):
-    grid: Doubles
+    """A state's *code* has the first active tile of each feature, then each joint tiling's tile."""
+
+    axes: Doubles
+    joint_features: Integers
+    joint_shifts: Doubles
+    joint_strides: Integers
     starts: Integers
-    """Where each feature's tiles begin, and last of all how many there are."""
+    """Where the tiles of each entry of a code begin, and last of all how many there are."""
+    places: Doubles
+    """Room for each feature's value, in tiles from its lowest."""
     lanes: Floats
-    """Room for one partial sum a tiling."""
+    """Room for one partial sum a single tiling."""
 
     @classmethod
-    def on(cls, grid: Doubles, tilings: int) -> Self:
-        low, high, shift = grid.T
-        if (shift <= 0).any() or (high < low).any():
-            raise SandlotError("Tiles need a positive width, and a range from low to high.")
-        counts = np.floor((high - low) / shift) + tilings
+    def on(cls, axes: Doubles, joints: Doubles, tilings: int) -> Self:
+        low, high, width = axes.T
+        features = np.floor(joints).astype(np.int64)
+        if (
+            (width <= 0).any()
+            or (high < low).any()
+            or not np.isin(features, range(len(axes))).all()
+        ):
+            raise SandlotError("Tiles need features that exist, a range and a positive width.")
+        spans = (high - low) / width
+        sides = np.floor(spans[features]) + 2.0
+        counts = np.concatenate([[0], np.floor(spans * tilings) + tilings, sides.prod(axis=1)])
         if counts.sum() > MOST_TILES:
             raise SandlotError(f"That needs over {MOST_TILES:,} tiles. Use fewer, or wider ones.")
-        starts = np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
-        return cls(grid, starts, np.zeros(tilings, np.float32))
+        return cls(
+            axes=axes,
+            joint_features=features,
+            joint_shifts=joints - features,
+            joint_strides=(sides.cumprod(axis=1) / sides).astype(np.int64),
+            starts=counts.cumsum().astype(np.int64),
+            places=np.zeros(len(axes)),
+            lanes=np.zeros(tilings, np.float32),
+        )
 
-    def locate(self, features: Floats, windows: Integers) -> None:
-        """Write each feature's first active tile. Values out of range count as the nearest in it."""
-        for index in range(len(windows)):
-            low, high, shift = self.grid[index, 0], self.grid[index, 1], self.grid[index, 2]
-            steps = (clamp(float(features[index]), low, high) - low) / shift
-            windows[index] = self.starts[index] + (int(steps) if steps > 0.0 else 0)
+    def encode(self, features: Floats, code: Integers) -> None:
+        """A value outside its range counts as the nearest within it."""
+        singles = len(self.axes)
+        for index in range(singles):
+            low, high, width = self.axes[index, 0], self.axes[index, 1], self.axes[index, 2]
+            place = (clamp(float(features[index]), low, high) - low) / width
+            self.places[index] = place if place > 0.0 else 0.0  # NaN too
+            code[index] = self.starts[index] + int(self.places[index] * len(self.lanes))
+        for joint in range(len(self.joint_features)):
+            tile = self.starts[singles + joint]
+            for axis in range(self.joint_features.shape[1]):
+                place = self.places[self.joint_features[joint, axis]]
+                tile += (
+                    int(place + self.joint_shifts[joint, axis]) * self.joint_strides[joint, axis]
+                )
+            code[singles + joint] = tile
 
-    def total(self, weights: Floats, windows: Integers) -> float:
+    def total(self, weights: Floats, code: Integers) -> float:
         """The sum of the active tiles' weights."""
-        lanes = self.lanes
+        lanes, singles = self.lanes, len(self.axes)
         for lane in range(len(lanes)):
             lanes[lane] = 0.0
-        for first in windows:
+        for first in code[:singles]:
             window = weights[first:]
             for lane in range(len(lanes)):
                 lanes[lane] += window[lane]
         total = np.float32(0.0)
         for part in lanes:
             total += part
+        for tile in code[singles:]:
+            total += weights[tile]
         return float(total)
 
-    def shift(self, weights: Floats, windows: Integers, change: float) -> None:
-        """Move the `total` of these windows by `change`, spread evenly over their tiles."""
-        share = np.float32(change / (len(windows) * len(self.lanes)))
-        for first in windows:
+    def shift(self, weights: Floats, code: Integers, change: float) -> None:
+        """Move the code's `total` by `change`, in equal parts for each of its entries."""
+        singles, part = len(self.axes), np.float32(change / len(code))
+        lane_part = part / np.float32(len(self.lanes))
+        for first in code[:singles]:
             window = weights[first:]
             for lane in range(len(self.lanes)):
-                window[lane] += share
+                window[lane] += lane_part
+        for tile in code[singles:]:
+            weights[tile] += part

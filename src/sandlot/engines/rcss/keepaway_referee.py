@@ -72,3 +72,14 @@ def _near_corner(parameters: Parameters, corner: complex, stream: Stream) -> com
     x = parameters.keepaway_length / 2.0 - between(stream, 0.0, _CORNER_SPREAD)
     y = parameters.keepaway_width / 2.0 - between(stream, 0.0, _CORNER_SPREAD)
     return complex(x * corner.real, y * corner.imag)
+
+
+def is_starting_place(parameters: Parameters, side: int, place: complex) -> bool:
+    """Whether `line_up` could put a player of `side` there."""
+    if side == LEFT and max(abs(place.real), abs(place.imag)) <= _CENTRE_SPREAD:
+        return True
+    return any(
+        0.0 <= parameters.keepaway_length / 2.0 - place.real * corner.real <= _CORNER_SPREAD
+        and 0.0 <= parameters.keepaway_width / 2.0 - place.imag * corner.imag <= _CORNER_SPREAD
+        for corner in (_KEEPER_CORNERS if side == LEFT else [_TAKER_CORNER])
+    )

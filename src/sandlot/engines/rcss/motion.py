@@ -2,7 +2,7 @@
 
 import math
 
-from sandlot.core.geometry import capped, dot, length, square, with_length
+from sandlot.core.geometry import capped, dot, length, scaled, square, with_length
 from sandlot.core.jit import kernel
 from sandlot.core.streams import Stream, direction, uniform
 from sandlot.engines.rcss.parameters import HALF_LENGTH, POST_RADIUS, Parameters
@@ -14,7 +14,7 @@ _POST_X = HALF_LENGTH - POST_RADIUS
 @kernel
 def noise(stream: Stream, most: float) -> complex:
     """A vector whose length is uniform up to `most`: denser at the centre than over a disc."""
-    return direction(stream) * (most * uniform(stream)) if most != 0.0 else 0j
+    return scaled(direction(stream), most * uniform(stream)) if most != 0.0 else 0j
 
 
 @kernel

@@ -13,7 +13,7 @@ from sandlot.core.streams import Stream
 from sandlot.engines.rcss.commands import Command, Verb, obey
 from sandlot.engines.rcss.cycle import advance, recuperate
 from sandlot.engines.rcss.drop_ball import ball_is_stuck, drop_ball
-from sandlot.engines.rcss.keepaway_referee import Verdict, judge, line_up
+from sandlot.engines.rcss.keepaway_referee import Verdict, is_starting_place, judge, line_up
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import LEFT, RIGHT, Mode, Pitch, face, new_pitch, refresh
 from sandlot.engines.rcss.recording import Changes, Frame, Order, Recording
@@ -140,7 +140,9 @@ class Stage:
             _write_order(sent, frame.cmd.get(name))
         self._program(_Act.CYCLE.value, int(self._keepaway))
         if calls.ended and NEW_EPISODE in frame.ref:  # the places are the referee's own draws
-            column(pitch.players, "position")[:] = [complex(x, y) for x, y, *_ in frame.p]
+            for player, (x, y, *_) in zip(pitch.players, frame.p):
+                if is_starting_place(pitch.parameters, player.side, complex(x, y)):
+                    player.position = complex(x, y)
         position, velocity = column(pitch.players, "position"), column(pitch.players, "velocity")
         others = (column(pitch.players, name) for name in ("angle", *PLAYER_FIELDS[5:]))
         return State(

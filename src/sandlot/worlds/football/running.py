@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sandlot.core.geometry import angle_of, clamp, length, seen_from, square
+from sandlot.core.geometry import angle_of, clamp, length, scaled, seen_from, square
 from sandlot.core.jit import compiled, kernel
 from sandlot.engines.rcss.commands import WAIT, Command, Verb, dash, inertia, turn
 from sandlot.engines.rcss.parameters import Parameters, reach
@@ -55,7 +55,7 @@ def interception(known: Snapshot, index: int, velocity: complex, horizon: int) -
     If it cannot within `horizon` cycles, the answer is one cycle more, and where the ball is then.
     """
     parameters, player = known.parameters, known.players[index]
-    ball, drift, drift_velocity = known.ball.position, player.position, player.velocity
+    ball, drift, coast = known.ball.position, player.position, player.velocity
     push, within = 100.0 * parameters.dash_power_rate * player.effort, reach(parameters)
     pace = run = run_after_one_turn = run_after_two_turns = 0.0
     for cycles in range(horizon + 1):
@@ -69,8 +69,8 @@ def interception(known: Snapshot, index: int, velocity: complex, horizon: int) -
                 miss = length(offset) - run_after_two_turns
             if miss < within:
                 return Interception(cycles, ball)
-        ball, velocity = ball + velocity, velocity * parameters.ball_decay
-        drift, drift_velocity = drift + drift_velocity, drift_velocity * parameters.player_decay
+        ball, velocity = ball + velocity, scaled(velocity, parameters.ball_decay)
+        drift, coast = drift + coast, scaled(coast, parameters.player_decay)
         pace = pace * parameters.player_decay + push
         run, run_after_one_turn, run_after_two_turns = run + pace, run, run_after_one_turn
     return Interception(horizon + 1, ball)

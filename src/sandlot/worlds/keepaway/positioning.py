@@ -1,7 +1,7 @@
 """Keepaway's skills off the ball: GetOpen and BlockPass."""
 
 import math
-from typing import TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from sandlot.engines.rcss.commands import Command
 from sandlot.engines.rcss.pitch import RIGHT
 from sandlot.worlds.football.running import run_to, turn_towards
 from sandlot.worlds.football.snapshot import Snapshot
-
-Number: TypeAlias = float | np.float32
 
 SPOTS = 32
 """The grid's points, and repeats to fill whole vectors."""
@@ -77,9 +75,10 @@ def _close_lanes(passer: complex, taker: complex, crowding: Floats) -> None:
 
 
 @kernel
-def _in_lane(lane_x: Number, lane_y: Number, x: Number, y: Number) -> bool | np.bool_:
+def _in_lane(lane_x: Any, lane_y: Any, x: Any, y: Any) -> bool:
+    """In the precision that it is given, single or double."""
     in_cone = abs(lane_x * y - lane_y * x) < _LANE_SLOPE * (lane_x * x + lane_y * y)
-    return in_cone & (x * x + y * y < lane_x * lane_x + lane_y * lane_y)
+    return bool(in_cone & (x * x + y * y < lane_x * lane_x + lane_y * lane_y))
 
 
 @kernel

@@ -7,6 +7,7 @@ action n blocks the pass to K(n+1).
 import math
 from enum import IntEnum
 
+from sandlot.core.geometry import square
 from sandlot.core.jit import kernel
 from sandlot.core.records import Integers
 from sandlot.worlds.football.running import HORIZON, interception
@@ -58,12 +59,13 @@ def benchmark_taker(known: Snapshot, keepers: int, order: Integers) -> int:
     """The two nearest the ball chase it; any other blocks the lane with the fewest takers."""
     if nearer_the_ball(known, order[keepers:]) < CHASERS:
         return GO_TO_BALL
-    holder = known.players[order[0]].position
-    best, fewest = GO_TO_BALL, len(order)
+    holder, me = known.players[order[0]].position, known.players[known.me].position
+    best, least = GO_TO_BALL, (len(order), 0.0)
     for action in range(1, keepers):
-        count = takers_in_lane(known, holder, known.players[order[action]].position)
-        if count < fewest:
-            best, fewest = action, count
+        mate = known.players[order[action]].position
+        cover = (takers_in_lane(known, holder, mate), square(mate - me))  # the nearest, of equals
+        if cover < least:
+            best, least = action, cover
     return best
 
 

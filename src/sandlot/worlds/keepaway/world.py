@@ -1,5 +1,6 @@
 """Keepaway's settings, seats and metrics."""
 
+from types import MappingProxyType
 from typing import Literal
 
 import numpy as np
@@ -29,7 +30,10 @@ class Keepaway(World):
     )
     default_opponent = "hand-coded"
     default_learner = "sarsa"
-    default_ticks = 20_000_000
+    default_ticks = 10_000_000
+    learner_defaults = MappingProxyType(
+        {"sarsa": {"gamma": 1.0, "trace_decay": 0.1, "state_share": 0.98}}
+    )
 
     keepers: int = Field(3, ge=2, le=11)
     """How many keep the ball."""

@@ -1,0 +1,129 @@
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+import sandlot
+from helpers import RECORDINGS
+from sandlot.engines.rcss.recording import read_recording
+from sandlot.engines.rcss.replay import replay
+from sandlot.lab.verification import PACKAGED
+
+FOLDER = RECORDINGS / "rcssserver"
+MATCHES = {"catch", "drop_ball", "kick_off_half_time"}
+REPLAYABLE = [
+    path
+    for path in sorted([*FOLDER.glob("*.gz"), *PACKAGED.glob("*.gz")])
+    if path.name.split(".")[0] not in MATCHES
+]
+
+
+def lines_of(name):
+    path = next(it for it in (FOLDER, PACKAGED) if (it / f"{name}.jsonl.gz").exists())
+    text = gzip.decompress((path / f"{name}.jsonl.gz").read_bytes())
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def written(lines):
+    Path("trace.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return Path("trace.jsonl")
+
+
+@pytest.mark.parametrize("path", REPLAYABLE, ids=lambda path: path.name)
+def test_the_recording_replays(path):
+    (result,) = sandlot.verify(path)
+    assert result.mismatch is None
+    assert result.step_error < 1e-7
+    assert result.free_error < 1e-6
+
+
+def test_the_stuck_ball_is_dropped_when_and_as_the_server_does():
+    header, *frames = lines_of("drop_ball")[:104]
+    header["params"] |= {"server::keepaway": True, "server::keepaway_length": 60}
+    header["params"] |= {"server::keepaway_width": 60}
+    frames[0]["ball"] = [-20, -20, 0, 0]
+    assert any("drop_ball" in frame.get("ref", []) for frame in frames)
+    assert sandlot.verify(written([header, *frames]))[0].mismatch is None
+
+
+def test_catches_miss_and_succeed_as_on_the_server():
+    header, *frames = lines_of("catch")
+    caught = next(n for n, frame in enumerate(frames) if "catch" in frame["mode"])
+    header["referee"] = False
+    # The referee then clears the opponents, and changes the mode.
+    frames[caught]["mode"], frames[caught]["p"][1] = "play_on", frames[caught - 1]["p"][1]
+    assert sandlot.verify(written([header, *frames[: caught + 1]]))[0].mismatch is None
+
+
+def test_moves_before_kick_off_are_as_on_the_server():
+    header, *frames = lines_of("kick_off_half_time")
+    before = frames[:2]  # then the referee clears the centre circle
+    header["referee"] = False
+    assert any(order[0] == "move" for it in before for order in it.get("cmd", {}).values())
+    assert replay(read_recording(written([header, *before]))).mismatch is None
+
+
+@pytest.mark.parametrize(
+    ("place", "change", "field"),
+    [
+        (("ball", 2), 1e-5, "ball vx"),
+        (("p", 3, 1), 1e-5, "r1 y"),
+        (("p", 0, 4), 1e-3, "l1 body_deg"),
+        (("p", 4, 5), -0.01, "r2 stamina"),
+        (("p", 1, 8), 1, "l2 capacity"),
+        (("t",), 1, "t"),
+        (("mode",), "_l", "mode"),
+    ],
+)
+def test_one_altered_value_is_named_with_its_cycle(place, change, field):
+    lines = lines_of("keepaway_3v2")
+    holder, cycle = lines[100], lines[100]["t"]
+    for key in place[:-1]:
+        holder = holder[key]
+    holder[place[-1]] += change
+    mismatch = sandlot.verify(written(lines))[0].mismatch
+    assert (mismatch.cycle, mismatch.field) == (cycle, field)
+
+
+def test_a_missing_end_of_episode_is_noticed():
+    lines = lines_of("keepaway_3v2")
+    ending = next(line for line in lines if "ref" in line)
+    del ending["ref"]
+    mismatch = sandlot.verify(written(lines))[0].mismatch
+    assert (mismatch.cycle, mismatch.field) == (ending["t"], "ref")
+
+
+def test_a_line_up_that_the_referee_could_not_draw_is_noticed():
+    lines = lines_of("keepaway_3v2")
+    ending = next(n for n, line in enumerate(lines) if "ref" in line)
+    lines[ending]["p"][3][0] += 5
+    mismatch = sandlot.verify(written(lines[: ending + 1]))[0].mismatch
+    assert (mismatch.cycle, mismatch.field) == (lines[ending]["t"], "r1 x")
+
+
+def test_windows_line_ends_a_byte_order_mark_and_blank_lines_change_nothing():
+    path = written(lines_of("caps"))
+    clean = sandlot.verify(path)
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_text().replace("\n", "\r\n\r\n").encode())
+    assert sandlot.verify(path) == clean
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[:-40], "line 35"),
+        (lambda text: "", "not a recording"),
+        (lambda text: text.replace('"ball": [', '"ball": ["x", ', 1), "line 2"),
+        (lambda text: text.replace('"dash"', '"hop"', 1), "cmd.l"),
+        (lambda text: text.replace('"players": [', '"players": ["r9", ', 1), "header's"),
+        (lambda text: text.replace("rcssserver", "robocode", 1), "line 1"),
+        (lambda text: text.replace('ball_rand": 0', 'ball_rand": 0.05'), "has noise"),
+        (lambda text: text.replace('"referee": false', '"referee": true'), "match referee"),
+    ],
+)
+def test_a_damaged_recording_is_refused_with_the_place(damage, message):
+    path = written(lines_of("caps"))
+    path.write_text(damage(path.read_text()))
+    with pytest.raises(sandlot.SandlotError, match=message):
+        sandlot.verify(path)

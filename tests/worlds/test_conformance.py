@@ -1,0 +1,204 @@
+"""What every world in the catalogue must do. A new world needs only its entry in `TRIALS`."""
+
+import copy
+import pickle
+import tracemalloc
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from pettingzoo.test import parallel_api_test, parallel_seed_test
+
+import sandlot
+from helpers import diarist, diary, game_of, play
+from sandlot.core.game import Purpose
+from sandlot.core.records import column
+from sandlot.lab.catalogue import LEARNERS, WORLDS, world_class
+from sandlot.learners.chance import RANDOM
+
+
+class Trial(NamedTuple):
+    other_values: dict
+    """For each setting, a value that is not its default."""
+    solved_above: float
+    """The hand-coded player's headline metric is above this, and random's below."""
+    twin_seats: list
+    """Seats that differ only in their labels."""
+
+
+TRIALS = {
+    "keepaway": Trial(
+        other_values={
+            "keepers": 4,
+            "takers": 1,
+            "size": 30,
+            "sight": "quantised",
+            "dropped_commands": 0.2,
+            "time_limit": 20,
+        },
+        solved_above=10.0,
+        twin_seats=[[0, 1, 2], [3, 4]],
+    ),
+}
+VARIANTS = [
+    pytest.param(name, changes, id=f"{name}-{'-'.join(changes)}")
+    for name, trial in TRIALS.items()
+    for changes in [{}, *({key: value} for key, value in trial.other_values.items())]
+]
+
+
+@pytest.fixture(params=WORLDS)
+def world(request):
+    return world_class(request.param).parse({})
+
+
+def same(one, other):
+    return all(np.array_equal(a, b) for a, b in zip(one, other))
+
+
+def test_a_seed_gives_the_same_games_however_they_are_split_up(world):
+    whole = play(game_of(world, RANDOM, seed=3), 6)
+    for episode in (5, 2):
+        alone = game_of(world, RANDOM, tick_by_tick=True)
+        play(alone, 1)  # an earlier game must leave no trace
+        alone.start(3, Purpose.EVALUATION, episode)
+        assert same(play(alone, episode + 1), [part[[episode]] for part in whole])
+    assert not same(play(game_of(world, RANDOM, seed=4), 6), whole)
+
+
+def test_two_players_meet_the_same_starts(world):
+    games = [game_of(world, player, tick_by_tick=True) for player in (RANDOM, diarist(1.0, 0))]
+    for game in games:
+        play(game, 3)
+        game.play()
+    assert same(*([game.sense(seat) for seat in range(len(world.places()))] for game in games))
+
+
+def test_a_time_limit_truncates_and_returns_the_last_observation(world):
+    env = sandlot.parallel_env(world.name, time_limit=3)
+    first, _ = env.reset(seed=0)
+    while env.agents:
+        last, _, terminated, truncated, _ = env.step(dict.fromkeys(env.agents, 0))
+    assert all(truncated.values())
+    assert not any(terminated.values())
+    assert last.keys() == first.keys()
+    assert not same(last.values(), first.values())
+
+
+def test_rewards_delivered_add_up_to_rewards_earned(world):
+    player = diarist(1.0)
+    game = game_of(world, player, tick_by_tick=True)
+    seats = len(world.places())
+    owed, endings = np.zeros(seats), np.zeros(seats)
+    for _ in range(5):
+        game.play()
+        started = column(game.board.seats, "deciding").copy()
+        while game.board.clock.playing:
+            live = ~column(game.board.accounts, "done")
+            game.play()
+            owed += column(game.board.seats, "reward") * (started & live)
+            started |= column(game.board.seats, "deciding")
+        endings += started
+    log = diary(player)
+    assert np.bincount(log.seat.astype(int), log.reward, seats) == pytest.approx(owed)
+    assert np.bincount(log.seat.astype(int), log.last, seats).tolist() == endings.tolist()
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+def test_a_copy_made_mid_episode_continues_identically(world, duplicate):
+    game = game_of(world, RANDOM, tick_by_tick=True)
+    for _ in range(12):
+        game.play()
+    twin = duplicate(game)
+    assert same(play(game, 2), play(twin, 2))
+
+
+def test_twin_seats_fare_alike(world):
+    player = diarist(1.0)
+    game, episodes = game_of(world, player), 300
+    rewards, decisions = [], []
+    for episode in range(episodes):
+        rewards.append(play(game, episode + 1).rewards[0])
+        decisions.append(np.bincount(diary(player).seat.astype(int), minlength=len(rewards[0])))
+        player.policy.count[0] = 0
+    for samples in (np.array(rewards), np.array(decisions)):
+        for first, *others in TRIALS[world.name].twin_seats:
+            gaps = samples[:, others] - samples[:, [first]]
+            assert (abs(gaps.mean(axis=0)) <= 4 * gaps.std(axis=0) / episodes**0.5).all()
+
+
+def test_a_scripted_player_solves_it_and_a_random_one_does_not(world):
+    def headline(player):
+        return sandlot.evaluate(world.name, player, episodes=200).metrics[world.metrics[0].name]
+
+    assert headline("random").high < TRIALS[world.name].solved_above < headline("hand-coded").low
+
+
+def test_no_episode_is_over_at_the_start(world):
+    assert play(game_of(world, RANDOM), 1000).ticks.min() > 3
+
+
+def test_every_setting_has_an_effect_and_unknown_ones_are_refused(world):
+    other_values = TRIALS[world.name].other_values
+    assert other_values.keys() == type(world).model_fields.keys()
+
+    def course(world):
+        player = diarist(1.0)
+        return [*play(game_of(world, player), 5), diary(player)]
+
+    usual = course(world)
+    for name, value in other_values.items():
+        assert not same(course(world.changed({name: value})), usual), name
+    with pytest.raises(sandlot.SandlotError, match="Did you mean 'time_limit'"):
+        sandlot.parallel_env(world.name, timelimit=5)
+
+
+@pytest.mark.parametrize(("name", "changes"), VARIANTS)
+def test_features_and_states_stay_in_their_stated_ranges(name, changes):
+    world = world_class(name).parse(changes)
+    game = game_of(world, RANDOM, tick_by_tick=True)
+    roles = [place.role for place in world.places()]
+    ranges = [np.array([(it.low, it.high) for it in role.features], np.float32) for role in roles]
+    for _ in range(600):
+        game.play()
+        game.board.features[:] = np.nan  # so that a feature that is never written shows
+        for seat, role in enumerate(roles):
+            features, (low, high) = game.sense(seat), ranges[seat].T
+            assert ((low <= features) & (features <= high)).all()
+            assert 0 <= game.state(seat) < role.states
+    for role in roles:
+        assert len({feature.name for feature in role.features}) == len(role.features)
+        assert all(feature.unit and feature.tile_width > 0 for feature in role.features)
+
+
+def test_sensing_changes_nothing(world):
+    watched = game_of(world, RANDOM, tick_by_tick=True)
+    while watched.board.clock.episode < 2:
+        watched.play()
+        for seat in range(len(world.places())):
+            watched.sense(seat)
+            watched.state(seat)
+    assert same(watched.collect(), play(game_of(world, RANDOM), 2))
+
+
+def test_memory_stays_flat(world):
+    game = game_of(world, RANDOM)
+    play(game, 10)
+    tracemalloc.start()
+    for episodes in range(20, 2000, 10):
+        play(game, episodes)
+    grown = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert grown < 50_000
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_every_learner_trains_saves_and_plays_in_it(world, learner):
+    run = sandlot.train(world.name, learner, ticks=3000)
+    assert run.curve()["ticks"][-1] >= 3000
+    assert sandlot.evaluate(world.name, run, episodes=3).ticks > 0
+
+
+def test_pettingzoo_accepts_it(world):
+    parallel_api_test(sandlot.parallel_env(world.name), num_cycles=300)
+    parallel_seed_test(lambda: sandlot.parallel_env(world.name))
