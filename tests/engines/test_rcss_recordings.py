@@ -58,7 +58,9 @@ def test_catches_miss_and_succeed_as_on_the_server():
 
 def test_moves_before_kick_off_are_as_on_the_server():
     header, *frames = lines_of("kick_off_half_time")
-    before = frames[:2]  # then the referee clears the centre circle
+    before = frames[:2]
+    del before[1]["cmd"]["r1"]  # the referee pushes this one out of the centre circle
+    before[1]["p"][2] = before[0]["p"][2]
     header["referee"] = False
     assert any(order[0] == "move" for it in before for order in it.get("cmd", {}).values())
     assert replay(read_recording(written([header, *before]))).mismatch is None

@@ -42,11 +42,25 @@ class _Draft(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        module, libraries = self._final_module.clone(), [self]
+        own = {function.name for function in module.functions if not function.is_declaration}
+        for library in libraries:
+            if isinstance(library, _Draft):
+                libraries += [
+                    it for it in dict.fromkeys(library._linking_libraries) if it not in libraries
+                ]
+        for library in sorted(libraries[1:], key=lambda it: not isinstance(it, _Draft)):
+            raw = isinstance(library, _Draft)
+            code = library._final_module if raw else library._get_module_for_linking()
+            module.link_in(code, preserve=True)
+        for function in module.functions:
+            if not function.is_declaration:
+                function.linkage = "linkonce_odr" if function.name in own else "internal"
+        return module
 
     def get_pointer_to_function(self, name: str) -> int:
         return 0

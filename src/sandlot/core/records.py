@@ -57,7 +57,7 @@ class Record:
         return cast("Self", _lone(np.asarray(cls.many(1, **values))))
 
 
-class _Lone(np.record):
+class _Lone(np.record):  # type: ignore[misc]
     """A record on its own. NumPy's would come out of a pickle as a value, no longer a place."""
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -31,9 +31,7 @@ class Keepaway(World):
     default_opponent = "hand-coded"
     default_learner = "sarsa"
     default_ticks = 10_000_000
-    learner_defaults = MappingProxyType(
-        {"sarsa": {"gamma": 1.0, "trace_decay": 0.1, "state_share": 0.98}}
-    )
+    learner_defaults = MappingProxyType({"sarsa": {"gamma": 1.0, "state_share": 0.98}})
 
     keepers: int = Field(3, ge=2, le=11)
     """How many keep the ball."""
