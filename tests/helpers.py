@@ -11,6 +11,7 @@ from sandlot.core.game import Episodes, Game, Purpose
 from sandlot.core.jit import compiled
 from sandlot.core.loop import Pause
 from sandlot.core.player import Player, Situation, Team, Transition
+from sandlot.core.scene import Backdrop, disc
 from sandlot.core.world import Feature, Metric, Place, Role, World
 from sandlot.learners.chance import any_legal
 
@@ -79,6 +80,12 @@ class Chain(World):
     def rules(self):
         return ChainRules(self.rooms, np.zeros(2, np.int64))
 
+    def backdrop(self):
+        return Backdrop(-1 - 1j, self.rooms + 1 + 1j, "#ffffff", [], 1)
+
+    def figures(self, rules):
+        return [disc(rules.progress[0], 0.4, "#ff0000", 0)]
+
 
 LOG = np.dtype(
     [(name, float) for name in ("seat", "reward", "discount", "ticks", "last", "before", "after")]
@@ -137,8 +144,10 @@ def chain_trainee(learner, world=None):
     return learner.trainee(Team.of(world or Chain(), 0, 1), 0, None)
 
 
-def room(number, member=0, legal=(True, True)):
-    return Situation(0, member, np.array([number], np.float32), number, np.array(legal))
+def room(number, member=0, legal=(True, True), engaged=False, first=False):
+    return Situation(
+        0, member, np.array([number], np.float32), number, np.array(legal), engaged, first
+    )
 
 
 def transition(before, action, reward, discount, after, next_action):

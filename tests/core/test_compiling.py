@@ -102,6 +102,24 @@ def test_classes_with_one_name_keep_their_own_code():
     assert [Program("twin", answer, twin(number))() for number in (1, 2)] == [1, 2]
 
 
+def test_a_method_hides_no_field_of_another_class():
+    @compiled
+    class Speaker(NamedTuple):
+        field: int
+
+        def shout(self):
+            return 1
+
+    class Holder(NamedTuple):
+        shout: int
+
+    @kernel
+    def both(first, second, speaker, holder):
+        return speaker.shout() + holder.shout
+
+    assert Program("both", both, Speaker(0), Holder(2))() == 3
+
+
 def test_reference_counting_is_really_off():
     with pytest.raises(numba.NumbaError, match="NRT"):
         numba.njit(**jit.OPTIONS)(lambda: np.zeros(3).sum())()

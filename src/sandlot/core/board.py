@@ -118,4 +118,5 @@ def _situation(board: Board, seat: int) -> Situation:
     account = board.accounts[seat]
     features = board.features[seat, : account.feature_count]
     legal = board.legal[seat, : account.action_count]
-    return Situation(seat, account.member, features, account.state, legal)
+    engaged, first = board.seats[seat].engaged, account.last_action == NO_ACTION
+    return Situation(seat, account.member, features, account.state, legal, engaged, first)

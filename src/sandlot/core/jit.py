@@ -10,7 +10,8 @@ from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
-from numba.extending import overload_method
+from numba.core.typing.templates import infer_getattr, make_overload_method_template
+from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
@@ -116,4 +117,13 @@ def _dispatch_by_class(name: str, by_class: dict[type, Any]) -> None:
 
     resolve.__annotations__.clear()  # Numba wants both signatures alike, annotations included
     options = {**OPTIONS, "forceinline": True, "pipeline_class": _DraftCompiler}
-    overload_method(types.BaseNamedTuple, name, jit_options=options)(resolve)
+    usual: Any = make_overload_method_template(types.BaseNamedTuple, name, resolve, inline="never")
+
+    class OwnClassesOnly(usual):  # type: ignore[misc]
+        """Or the method would hide a field of that name in every other NamedTuple."""
+
+        def _resolve(self, kind: Any, attribute: str) -> Any:
+            return super()._resolve(kind, attribute) if kind.instance_class in by_class else None
+
+    infer_getattr(OwnClassesOnly)
+    overload(resolve, jit_options=options)(resolve)

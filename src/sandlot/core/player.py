@@ -26,6 +26,10 @@ class Situation(NamedTuple):
     features: Floats
     state: int
     legal: Flags
+    engaged: bool
+    """See `Seat.engaged`."""
+    first: bool
+    """This is the seat's first decision in the episode."""
 
 
 @compiled
@@ -45,6 +49,10 @@ class Transition(NamedTuple):
     """The player's choice in `after`. At a time limit it is not played; on termination, none."""
     last: bool
     """The seat's episode is over."""
+
+    def chose_again(self) -> bool:
+        """Whether `choose` has been called for `after`."""
+        return self.next_action != NO_ACTION
 
 
 class Policy(Protocol):
@@ -128,3 +136,7 @@ class Learner(Settings):
     @abstractmethod
     def frozen(self, team: Team, policy: Tensors) -> Player:
         """A player that plays `policy` and learns no more."""
+
+    def curriculum(self, world: World) -> list[tuple[World, int]]:
+        """Variants of `world` to train in before it, each with its number of episodes."""
+        return []

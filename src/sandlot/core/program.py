@@ -5,6 +5,7 @@ mix of them plays in the one loop with no further compiling.
 """
 
 import logging
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from types import FunctionType
@@ -24,6 +25,7 @@ log = logging.getLogger("sandlot.compile")
 
 _WORDS = (types.int64,) * 3
 _GLUE = (Path(__file__), Path(packing.__file__), Path(jit.__file__))
+_compiling = threading.Lock()
 _entries: dict[tuple[object, object], tuple[Any, int]] = {}
 _uncompiled: "WeakValueDictionary[int, Program]" = WeakValueDictionary()
 
@@ -42,8 +44,9 @@ class Program:
         self._function, self._values = function, values
         if jit.ENABLED:
             kind = numba.typeof(values)
-            if (function, kind) not in _entries:
-                _entries[function, kind] = _compile(label, function, kind)
+            with _compiling:
+                if (function, kind) not in _entries:
+                    _entries[function, kind] = _compile(label, function, kind)
             self._entry, self._code = _entries[function, kind]
             self._packed = packing.pack(values)
             self._words = self._packed.ctypes.data

@@ -30,6 +30,8 @@ class Settings(BaseModel):
             if fault["type"] == "missing":
                 raise SandlotError(f"{name} is missing.") from None
             reason = reason.replace("Input should", "it should").rstrip(".")
+            if isinstance(fault["input"], str) and "\n" in fault["input"]:
+                raise SandlotError(f"{name} is at fault: {reason}.") from None
             raise SandlotError(f"{name} cannot be {fault['input']!r}: {reason}.") from None
 
     @field_validator("*", mode="before")

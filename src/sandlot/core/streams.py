@@ -11,7 +11,7 @@ from numba.extending import overload
 from sandlot.core.jit import OPTIONS, kernel
 from sandlot.core.records import Record
 
-_STRIDE = 0x9E3779B97F4A7C15
+STRIDE = 0x9E3779B97F4A7C15
 
 
 class Stream(Record):
@@ -41,15 +41,21 @@ def scramble(number: int) -> int:
 
 
 @kernel
+def spread(number: int) -> int:
+    """A quicker, weaker hash, of 32 bits: for tables."""
+    return _signed(_unsigned(_unsigned(number) * _unsigned(STRIDE)) >> _unsigned(32))
+
+
+@kernel
 def subkey(key: int, number: int) -> int:
     """A key of its own for each `number` under `key`."""
-    return scramble(_unsigned(scramble(key)) + _unsigned(_STRIDE) * _unsigned(number + 1))
+    return scramble(_unsigned(scramble(key)) + _unsigned(STRIDE) * _unsigned(number + 1))
 
 
 @kernel
 def uniform(stream: Stream) -> float:
     """A number in [0, 1)."""
-    stream.position = _signed(_unsigned(stream.position) + _unsigned(_STRIDE))
+    stream.position = _signed(_unsigned(stream.position) + _unsigned(STRIDE))
     return (scramble(stream.position) & (2**53 - 1)) * 2.0**-53
 
 

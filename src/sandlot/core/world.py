@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 from pydantic import Field
 
 from sandlot.core.records import Doubles, Flags, Floats, Record, Records
+from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.settings import Settings
 from sandlot.core.streams import Stream
 
@@ -46,6 +47,15 @@ class Metric(NamedTuple):
     is_share: bool = False
 
 
+class Lesson(NamedTuple):
+    """Variants of a world that teach one way to behave in it."""
+
+    guided: "World"
+    """Pays for that behaviour."""
+    unguided: "World"
+    """Pays for no behaviour in particular."""
+
+
 class Seat(Record):
     """What passes between the rules and a seat. The loop clears `reward` and `deciding`."""
 
@@ -57,6 +67,8 @@ class Seat(Record):
     """The seat must choose before the next tick."""
     terminated: bool
     truncated: bool
+    engaged: bool
+    """Others are near enough for an encounter to be going on. A world need not say."""
 
 
 class Rules(Protocol):
@@ -105,6 +117,16 @@ class World(Settings):
 
     @abstractmethod
     def rules(self) -> Rules: ...
+
+    @abstractmethod
+    def backdrop(self) -> Backdrop: ...
+
+    @abstractmethod
+    def figures(self, rules: Any) -> list[Shape]:
+        """What moves, as it now stands in `rules`, which it only reads."""
+
+    def lessons(self) -> tuple[Lesson, ...]:
+        return ()
 
     def roles(self) -> dict[str, Role]:
         return {place.role.name: place.role for place in self.places()}

@@ -37,7 +37,7 @@ def bench(
 
 def _time(session: Session, watcher: Watcher) -> Speed:
     world = session.plan.world
-    session.game  # noqa: B018  (compile before the clock starts)
+    session.game()  # compile before the clock starts
     first_tick, began = 0, time.process_time()
     for _ in session.play():
         watcher(Progress(f"Timing {world.name}", session.share_done))

@@ -9,8 +9,11 @@ from sandlot.core.world import World
 
 WORLDS = {
     "keepaway": "sandlot.worlds.keepaway.world:Keepaway",
+    "corridor": "sandlot.worlds.corridor.world:Corridor",
 }
 LEARNERS = {
+    "q": "sandlot.learners.q_table:QLearning",
+    "meta": "sandlot.learners.meta:MetaStrategy",
     "sarsa": "sandlot.learners.sarsa:Sarsa",
 }
 

@@ -1,19 +1,27 @@
 """Training in memory: learners seated in a game, and the curve of how they do."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 
 from sandlot.core.errors import SandlotError
 from sandlot.core.game import FOREVER, Episodes, Game, Purpose
 from sandlot.core.loop import Pause
 from sandlot.core.player import Player, Team, Tensors, Trainee
 from sandlot.core.streams import subkey
+from sandlot.core.world import World
 from sandlot.lab.catalogue import LEARNERS
 from sandlot.lab.curve import Curve
 from sandlot.lab.pacing import spells
 from sandlot.lab.plan import Plan
 from sandlot.lab.runs import Checkpoint, Squad, load
 from sandlot.lab.seating import fixed_player, seat_players
+
+
+def tend(game: Game, trainees: Iterable[Trainee]) -> None:
+    """Answer `Pause.TEND`. `trainees` are those of the game's learning players, in their order."""
+    learning = [index for index, player in enumerate(game.players) if player.gamma is not None]
+    for index, trainee in zip(learning, trainees):
+        trainee.tend()
+        game.seat(index, trainee.player())
 
 
 class Session:
@@ -26,12 +34,27 @@ class Session:
         self.trainees: dict[str, Trainee] = {}
         self._seats: dict[str, list[int]] = {}
         self._seating = seat_players(plan.world, plan.terms, self._recruit)
+        self._curriculum = plan.learner.curriculum(plan.world)
+        self._game: Game | None = None
 
-    @cached_property
     def game(self) -> Game:
-        game = Game(self.plan.world, self._seating.players, self._seating.lineups)
-        game.start(self.plan.terms.seed, Purpose.TRAINING, self.curve.episodes, self.curve.ticks)
-        return game
+        """The game for the next episode, compiled if need be."""
+        world, _ = self._stage()
+        if self._game is None or self._game.world is not world:
+            players = self._game.players if self._game else self._seating.players
+            self._game = Game(world, players, self._seating.lineups)
+            seed, curve = self.plan.terms.seed, self.curve
+            self._game.start(seed, Purpose.TRAINING, curve.episodes, curve.ticks)
+        return self._game
+
+    def _stage(self) -> tuple[World, int]:
+        """The world that the learner's curriculum has come to, and the episode at which it ends."""
+        end = 0
+        for world, episodes in self._curriculum:
+            end += episodes
+            if self.curve.episodes < end:
+                return world, end
+        return self.plan.world, FOREVER
 
     @property
     def share_done(self) -> float:
@@ -42,13 +65,14 @@ class Session:
 
     def play(self) -> Iterator[Episodes]:
         """Train to the end of the budget. Each pause is between episodes, and fit to save."""
-        terms, game = self.plan.terms, self.game
+        terms = self.plan.terms
         for ticks in spells():
             if self.share_done >= 1.0:
                 return
             until_tick = min(self.curve.ticks + ticks, terms.ticks or FOREVER)
-            if game.play(terms.episodes or FOREVER, until_tick) == Pause.TEND:
-                self._tend()
+            game, until_episode = self.game(), min(self._stage()[1], terms.episodes or FOREVER)
+            if game.play(until_episode, until_tick) == Pause.TEND:
+                tend(game, self.trainees.values())
             played = game.collect()
             self.curve.add(played, self._seating.own_seats)
             yield played
@@ -63,12 +87,6 @@ class Session:
     def _squad(self, side: str, tensors: Tensors) -> Squad:
         seats = self._seats[side]
         return Squad.of(self.plan.world.places()[seats[0]].role, seats, tensors)
-
-    def _tend(self) -> None:
-        learning = [n for n, player in enumerate(self.game.players) if player.gamma is not None]
-        for index, trainee in zip(learning, self.trainees.values()):
-            trainee.tend()
-            self.game.seat(index, trainee.player())
 
     def _recruit(self, name: str | None, seats: list[int]) -> tuple[Player, list[int]]:
         world, learner = self.plan.world, self.plan.learner

@@ -115,7 +115,7 @@ def _carry_out(session: Session, run: Run, watcher: Watcher) -> None:
     curve, headline = session.curve, session.plan.world.metrics[0].name
     try:
         saved = save()
-        session.game  # noqa: B018  (compile now, while Ctrl-C still acts at once)
+        session.game()  # compile now, while Ctrl-C still acts at once
         with deferred_interrupt() as interrupted:
             for _ in session.play():
                 detail = f"{curve.ticks:,} ticks, {headline} {curve.recent(headline):.3g}"

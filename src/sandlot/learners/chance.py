@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from sandlot.core.jit import compiled, inline
 from sandlot.core.player import Player, Situation
 from sandlot.core.records import Flags, Floats
@@ -40,6 +42,35 @@ def epsilon_greedy(values: Floats, legal: Flags, epsilon: float, stream: Stream)
     if epsilon > 0.0 and uniform(stream) < epsilon:
         return any_legal(legal, stream)
     return best_legal(values, legal, stream)
+
+
+@inline
+def softmax(values: Floats, legal: Flags, temperature: float, stream: Stream) -> int:
+    """An action, with a chance in proportion to exp(value / temperature)."""
+    best, greatest, second = -1, -math.inf, -math.inf
+    for action in range(len(legal)):
+        value = values[action] if legal[action] else -math.inf
+        best = action if value > greatest else best
+        greatest, second = max(greatest, value), max(second, min(greatest, value))
+    # The best comes first among the lots, so one exponential mostly shows that it is drawn.
+    lot, coldness = uniform(stream), 1.0 / temperature
+    if lot * (1.0 + (len(legal) - 1) * _odds(second - greatest, coldness)) < 1.0:
+        return best
+    total = 0.0
+    for action in range(len(legal)):
+        total += _odds(values[action] - greatest, coldness) if legal[action] else 0.0
+    left = lot * total - 1.0
+    for action in range(len(legal)):
+        if left >= 0.0 and legal[action] and action != best:
+            left -= _odds(values[action] - greatest, coldness)
+            if left < 0.0:
+                return action
+    return best
+
+
+@inline
+def _odds(shortfall: float, coldness: float) -> float:
+    return float(np.exp(np.float32(max(shortfall * coldness, -80.0))))
 
 
 @compiled

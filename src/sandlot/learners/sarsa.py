@@ -9,7 +9,6 @@ from pydantic import Field
 from sandlot.core.errors import SandlotError
 from sandlot.core.jit import compiled
 from sandlot.core.player import (
-    NO_ACTION,
     Learner,
     Player,
     Situation,
@@ -101,7 +100,7 @@ class SarsaPupil(NamedTuple):
         q, rates, seat = self.q, self.rates, transition.after.seat
         weights = q.weights[transition.after.member % len(q.weights)]
         trail = self.trails[seat]
-        first_age = int(transition.next_action != NO_ACTION)  # the next choice is already there
+        first_age = int(transition.chose_again())
         slot = (trail.newest - first_age) % _RING
         self.past_actions[seat, slot], self.past_traces[seat, slot] = transition.action, 1.0
 

@@ -6,11 +6,12 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Role, World
 from sandlot.engines.rcss.parameters import HALF_WIDTH, Parameters
 from sandlot.engines.rcss.pitch import LEFT, RIGHT, new_pitch
 from sandlot.worlds.football.sight import new_sight
-from sandlot.worlds.keepaway import senses
+from sandlot.worlds.keepaway import scene, senses
 from sandlot.worlds.keepaway.positioning import SPOTS
 from sandlot.worlds.keepaway.rules import KeepawayRules, Tally
 from sandlot.worlds.keepaway.scripted import KEEPER_SCRIPTS, TAKER_SCRIPTS
@@ -84,3 +85,9 @@ class Keepaway(World):
             order=np.zeros(players, np.int64),
             crowding=np.zeros(SPOTS, np.float32),
         )
+
+    def backdrop(self) -> Backdrop:
+        return scene.backdrop(self.size)
+
+    def figures(self, rules: KeepawayRules) -> list[Shape]:
+        return scene.figures(rules.pitch)

@@ -1,0 +1,164 @@
+"""Tabular Q-learning (Watkins, 1989), for decisions that last any number of ticks."""
+
+import math
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from sandlot.core.jit import compiled, inline, kernel
+from sandlot.core.player import Learner, Player, Situation, Team, Tensors, Trainee, Transition
+from sandlot.core.records import Flags, Floats, Integers, Record
+from sandlot.core.streams import Stream
+from sandlot.learners.chance import epsilon_greedy, softmax
+from sandlot.learners.state_table import StateTable, contents, grown
+
+
+class Exploration(Record):
+    """With a temperature, softmax; at a temperature of 0, epsilon-greedy."""
+
+    first_temperature: float
+    last_temperature: float
+    cooling_episodes: int
+    temperature: float
+    epsilon: float
+
+
+@kernel
+def cool(exploration: Exploration, episode: int) -> None:
+    left = (
+        max(0.0, 1.0 - episode / exploration.cooling_episodes)
+        if exploration.cooling_episodes
+        else 0.0
+    )
+    span = exploration.first_temperature - exploration.last_temperature
+    exploration.temperature = exploration.last_temperature + span * left
+
+
+@inline
+def explore(exploration: Exploration, values: Floats, legal: Flags, stream: Stream) -> int:
+    if exploration.temperature > 0.0:
+        return softmax(values, legal, exploration.temperature, stream)
+    return epsilon_greedy(values, legal, exploration.epsilon, stream)
+
+
+@inline
+def q_target(reward: float, discount: float, next_values: Floats, next_legal: Flags) -> float:
+    if discount == 0.0:
+        return reward
+    greatest = -math.inf
+    for action in range(len(next_legal)):
+        if next_legal[action]:
+            greatest = max(greatest, next_values[action])
+    return reward + discount * greatest
+
+
+@compiled
+class QPolicy(NamedTuple):
+    table: StateTable
+    exploration: Exploration
+
+    def choose(self, situation: Situation, stream: Stream) -> int:
+        values = self.table.rows[self.table.find(situation.member, situation.state)]
+        return explore(self.exploration, values, situation.legal, stream)
+
+
+@compiled
+class QPupil(NamedTuple):
+    table: StateTable
+    exploration: Exploration
+    alpha: float
+    recent_rows: Integers
+    """[seat]: the rows of its latest decision and the one before."""
+
+    def begin(self, episode: int, tick: int) -> bool:
+        cool(self.exploration, episode)
+        return self.table.has_room()
+
+    def choose(self, situation: Situation, stream: Stream) -> int:
+        recent, row = (
+            self.recent_rows[situation.seat],
+            self.table.claim(situation.member, situation.state),
+        )
+        recent[0], recent[1] = row, recent[0]
+        return explore(self.exploration, self.table.rows[row], situation.legal, stream)
+
+    def learn(self, transition: Transition) -> None:
+        recent, rows = self.recent_rows[transition.after.seat], self.table.rows
+        values = rows[recent[1] if transition.chose_again() else recent[0]]
+        target = q_target(
+            transition.reward, transition.discount, rows[recent[0]], transition.after.legal
+        )
+        values[transition.action] += self.alpha * (target - values[transition.action])
+
+
+class TableLearner(Learner):
+    """The settings that the tabular learners have in common."""
+
+    alpha: float = Field(0.05, gt=0.0, le=1.0)
+    """The step size."""
+    gamma: float = Field(0.99, ge=0.0, le=1.0)
+    """The discount a tick."""
+    shared: bool = False
+    """All seats learn one table. If false, each has its own."""
+    exploration: Literal["softmax", "epsilon-greedy"] = "softmax"
+    """How actions are chosen. A saved policy plays at the last temperature, or greedily."""
+    first_temperature: float = Field(5.0, gt=0.0)
+    """Softmax's temperature at first."""
+    last_temperature: float = Field(0.1, gt=0.0)
+    """Softmax's temperature in the end."""
+    cooling_episodes: int = Field(500, ge=0, le=2**40)
+    """Over this many episodes the temperature falls, in a straight line."""
+    epsilon: float = Field(0.1, ge=0.0, le=1.0)
+    """Epsilon-greedy's share of random actions."""
+
+    def _exploration(self, *, learning: bool) -> Exploration:
+        warm = self.exploration == "softmax"
+        return Exploration.one(
+            first_temperature=self.first_temperature * warm,
+            last_temperature=self.last_temperature * warm,
+            temperature=self.last_temperature * warm,
+            cooling_episodes=self.cooling_episodes,
+            epsilon=self.epsilon * learning,
+        )
+
+    def _table(
+        self, team: Team, tensors: Tensors | None, width: int, *, learning: bool
+    ) -> StateTable:
+        tables = 1 if self.shared else team.members
+        decisions = (team.time_limit + 1) * (team.members // tables)
+        headroom = min(decisions, team.role.states) if learning else 1
+        return StateTable.holding(tensors, tables, width, headroom)
+
+
+class QLearning(TableLearner):
+    """Q-learning in a table that grows with the states met."""
+
+    name = "q"
+
+    def trainee(self, team: Team, seed: int, tensors: Tensors | None) -> Trainee:
+        table = self._table(team, tensors, len(team.role.actions), learning=True)
+        recent_rows = np.zeros((team.seats, 2), np.int64)
+        pupil = QPupil(table, self._exploration(learning=True), self.alpha, recent_rows)
+        return TableTrainee(pupil, self.gamma, "Q-learning")
+
+    def frozen(self, team: Team, policy: Tensors) -> Player:
+        table = self._table(team, policy, len(team.role.actions), learning=False)
+        exploration = self._exploration(learning=False)
+        return Player(QPolicy(table, exploration), reads_state=True, label="a Q-table")
+
+
+class TableTrainee(Trainee):
+    """Tends a pupil that keeps its values in a field called `table`."""
+
+    def __init__(self, pupil: Any, gamma: float, label: str) -> None:
+        self.pupil, self._gamma, self._label = pupil, gamma, label
+
+    def player(self) -> Player:
+        return Player(self.pupil, gamma=self._gamma, reads_state=True, label=self._label)
+
+    def policy(self) -> Tensors:
+        return contents(self.pupil.table)
+
+    def tend(self) -> None:
+        self.pupil = self.pupil._replace(table=grown(self.pupil.table))

@@ -1,0 +1,148 @@
+"""Reads and checks a drawing of the corridor."""
+
+import cmath
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+PAPER = """\
+++...........a.++
+++...#.....#...++
+..#############..
+c.#############..
+..#############..
+.###############.
+..#############..
+..#############..
+..#############.c
+..#############..
+..#############..
+.###############.
+..#############..
+a.#############.a
+..#############..
+++...#.....#...++
+++.c...........++
+"""
+WALL, FLOOR, CORNER, CLOCKWISE_START, ANTICLOCKWISE_START = "#.+ca"
+LONGEST_SIDE = 100
+MOST_AGENTS = 32
+COMPASS = (1, 1j, -1, -1j)
+"""East, south, west, north: each is a right turn from the one before."""
+
+_CORNER_NAMES = ("top left", "top right", "bottom right", "bottom left")
+_LONGEST_FILE = 100_000
+
+
+class FloorPlan(NamedTuple):
+    """A square's place is column + row * 1j."""
+
+    squares: dict[complex, str]
+    """All but the walls."""
+    top_left: complex
+    bottom_right: complex
+
+    @property
+    def centre(self) -> complex:
+        return (self.top_left + self.bottom_right) / 2.0
+
+    def starts(self, symbol: str) -> list[complex]:
+        return [place for place, it in self.squares.items() if it == symbol]
+
+    def bearing(self, place: complex) -> float:
+        """Clockwise round the centre, in laps."""
+        return cmath.phase(place - self.centre) / math.tau
+
+    def depths(self, place: complex) -> list[float]:
+        """Squares from the top, right, bottom and left edges."""
+        before, after = place - self.top_left, self.bottom_right - place
+        return [before.imag, after.real, after.imag, before.real]
+
+    def corner(self, place: complex) -> int:
+        """The quarter that holds `place`, clockwise from the top left."""
+        return int((self.bearing(place) + 0.5) * 4.0) % 4
+
+
+def drawing_from(text_or_path: str) -> str:
+    """The checked drawing, given one, the path of a file that holds one, or "paper"."""
+    if text_or_path == "paper":
+        return PAPER
+    text = text_or_path if "\n" in text_or_path else _read(Path(text_or_path))
+    rows = [row.rstrip() for row in text.removeprefix("\ufeff").rstrip().splitlines()]
+    read_plan(rows)
+    return "".join(f"{row}\n" for row in rows if row)
+
+
+def _read(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(_LONGEST_FILE + 1)
+    except OSError as error:
+        raise ValueError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    if len(text) > _LONGEST_FILE:
+        raise ValueError(f"a map has at most {LONGEST_SIDE} rows and columns")
+    return text
+
+
+def read_plan(rows: list[str]) -> FloorPlan:
+    """Raises a ValueError that names the line at fault."""
+    squares = dict(_squares(rows))
+    for symbol, group in ((CLOCKWISE_START, "clockwise"), (ANTICLOCKWISE_START, "anticlockwise")):
+        if not 1 <= list(squares.values()).count(symbol) <= MOST_AGENTS // 2:
+            raise ValueError(f"it needs 1 to {MOST_AGENTS // 2} {group} starts ({symbol!r})")
+    columns, lines = [it.real for it in squares], [it.imag for it in squares]
+    plan = FloorPlan(squares, complex(min(columns), min(lines)), complex(max(columns), max(lines)))
+    for place in squares:
+        if abs(place - plan.centre) < 1.0:
+            raise ValueError(f"{_where(place)} must be a wall: agents go round the centre")
+    starts = [*plan.starts(CLOCKWISE_START), *plan.starts(ANTICLOCKWISE_START)]
+    for start in starts:
+        if (dead_end := _dead_end(plan, start, set(squares))) is not None:
+            raise ValueError(
+                f"there is no way round from {_where(start)}: it ends at {_where(dead_end)}"
+            )
+    for number, name in enumerate(_CORNER_NAMES):
+        marked = {it for it in plan.starts(CORNER) if plan.corner(it) == number}
+        if _dead_end(plan, starts[0], squares.keys() - marked) is None:
+            raise ValueError(f"the {name} corner needs {CORNER!r} across the corridor's full width")
+    return plan
+
+
+def _squares(rows: list[str]) -> Iterator[tuple[complex, str]]:
+    first = next((number for number, row in enumerate(rows) if row), 0)
+    if len(rows) - first > LONGEST_SIDE or any(len(row) > LONGEST_SIDE for row in rows):
+        raise ValueError(f"a map has at most {LONGEST_SIDE} rows and columns")
+    widths = [len(row) for row in rows[first:]]
+    usual = max(widths, key=widths.count, default=0)
+    for number, row in enumerate(rows[first:], first):
+        for column, symbol in enumerate(row):
+            place = complex(column, number)
+            if symbol not in (WALL, FLOOR, CORNER, CLOCKWISE_START, ANTICLOCKWISE_START):
+                raise ValueError(f"{_where(place)} has {symbol!r}, and the symbols are # . + c a")
+            if symbol != WALL:
+                yield place, symbol
+        if len(row) != usual:
+            raise ValueError(f"line {number + 1} has {len(row)} squares, and most have {usual}")
+
+
+def _dead_end(plan: FloorPlan, start: complex, floor: set[complex]) -> complex | None:
+    """The farthest square clockwise from `start`; or None, if one can go right round."""
+    laps, waiting = {start: 0.0}, [start]
+    for place in waiting:
+        for step in COMPASS:
+            if (beside := place + step) not in floor:
+                continue
+            gone = laps[place] + math.remainder(plan.bearing(beside) - plan.bearing(place), 1.0)
+            if beside not in laps:
+                laps[beside] = gone
+                waiting.append(beside)
+            elif abs(gone - laps[beside]) > 0.5:
+                return None
+    return max(laps, key=laps.__getitem__)
+
+
+def _where(place: complex) -> str:
+    return f"line {int(place.imag) + 1}, column {int(place.real) + 1}"
