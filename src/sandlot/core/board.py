@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from sandlot.core.jit import compiled, inline
+from sandlot.core.jit import compiled, inline, natural
 from sandlot.core.player import NO_ACTION, Policy, Pupil, Situation, Transition
 from sandlot.core.records import Doubles, Flags, Floats, Record, Records
 from sandlot.core.streams import Stream
@@ -70,6 +70,7 @@ class Ask(IntEnum):
 
 @inline
 def serve_rules(ask: int, seat: int, rules: Rules, board: Board) -> int:
+    seat = natural(seat)
     if ask == Ask.STATE:
         return rules.state(seat)
     if ask == Ask.SCRIPT:
@@ -87,6 +88,7 @@ def serve_rules(ask: int, seat: int, rules: Rules, board: Board) -> int:
 
 @inline
 def serve_policy(ask: int, seat: int, policy: Policy, board: Board) -> int:
+    seat = natural(seat)
     return policy.choose(_situation(board, seat), board.streams[seat])
 
 
@@ -94,6 +96,7 @@ def serve_policy(ask: int, seat: int, policy: Policy, board: Board) -> int:
 def serve_pupil(ask: int, seat: int, pupil: Pupil, board: Board) -> int:
     if ask == Ask.BEGIN:
         return int(pupil.begin(board.clock.episode, board.clock.total_ticks))
+    seat = natural(seat)
     account, now = board.accounts[seat], _situation(board, seat)
     terminated = board.seats[seat].terminated
     action = NO_ACTION if terminated else pupil.choose(now, board.streams[seat])
@@ -101,7 +104,7 @@ def serve_pupil(ask: int, seat: int, pupil: Pupil, board: Board) -> int:
         transition = Transition(
             features=board.last_features[seat, : account.feature_count],
             state=account.last_state,
-            action=account.last_action,
+            action=natural(account.last_action),
             reward=account.reward,
             discount=0.0 if terminated else account.discount,
             ticks=account.ticks,
@@ -117,6 +120,6 @@ def serve_pupil(ask: int, seat: int, pupil: Pupil, board: Board) -> int:
 def _situation(board: Board, seat: int) -> Situation:
     account = board.accounts[seat]
     features = board.features[seat, : account.feature_count]
-    legal = board.legal[seat, : account.action_count]
+    legal = board.legal[seat, : natural(account.action_count)]
     engaged, first = board.seats[seat].engaged, account.last_action == NO_ACTION
-    return Situation(seat, account.member, features, account.state, legal, engaged, first)
+    return Situation(seat, natural(account.member), features, account.state, legal, engaged, first)

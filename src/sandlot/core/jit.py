@@ -95,6 +95,12 @@ def _kernel(function: Function, **options: object) -> Function:
     return cast("Function", Kernel(function, targetoptions=options, pipeline_class=_DraftCompiler))
 
 
+@inline
+def natural(index: int) -> int:
+    """`index`, which is not negative. Knowing that saves Numba three instructions at each use."""
+    return index & (2**62 - 1)
+
+
 def compiled(cls: Class) -> Class:
     """Let compiled code use this NamedTuple and call its public methods."""
     cls.__name__ = f"{cls.__module__}.{cls.__qualname__}"  # Numba confuses classes of one name

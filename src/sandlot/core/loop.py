@@ -4,7 +4,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from sandlot.core.board import Ask, Board
-from sandlot.core.jit import compiled, inline
+from sandlot.core.jit import compiled, inline, natural
 from sandlot.core.player import NO_ACTION
 from sandlot.core.program import Link, call
 from sandlot.core.records import Doubles, Integers, Records
@@ -101,7 +101,7 @@ def _begin_episode(table: Table, board: Board) -> None:
         seat.deciding = seat.terminated = seat.truncated = account.done = False
         account.player = table.lineups[lineup, index, 0]
         account.member = table.lineups[lineup, index, 1]
-        account.script = table.occupants[account.player].script
+        account.script = table.occupants[natural(account.player)].script
         account.last_action, account.earned = NO_ACTION, 0.0
         account.reward, account.discount, account.ticks = 0.0, 1.0, 0
         board.streams[index].position = subkey(key, index + 1)
@@ -123,7 +123,7 @@ def _tick(table: Table, board: Board) -> None:
         if not account.done:
             account.earned += seat.reward
             account.reward += account.discount * seat.reward
-            account.discount *= table.occupants[account.player].gamma
+            account.discount *= table.occupants[natural(account.player)].gamma
             account.ticks += 1
             if board.clock.tick >= table.time_limit and not seat.terminated:
                 seat.truncated = True
@@ -133,7 +133,7 @@ def _tick(table: Table, board: Board) -> None:
 def _attend(table: Table, board: Board, index: int) -> bool:
     """Get the seat's decision, or close its account. True if that is Python's to do."""
     seat, account = board.seats[index], board.accounts[index]
-    occupant = table.occupants[account.player]
+    occupant = table.occupants[natural(account.player)]
     if seat.terminated or seat.truncated:
         account.done, seat.deciding = True, False
         if occupant.learns and account.last_action != NO_ACTION:
@@ -159,7 +159,7 @@ def _attend(table: Table, board: Board, index: int) -> bool:
 @inline
 def _consult(table: Table, board: Board, seat: int) -> int:
     account = board.accounts[seat]
-    occupant = table.occupants[account.player]
+    occupant = table.occupants[natural(account.player)]
     if occupant.reads_features:
         call(table.rules, Ask.SENSE.value, seat)
     if occupant.reads_state:

@@ -13,6 +13,7 @@ from numba.extending import intrinsic
 from sandlot.core.records import Integers
 
 WORD = ir.IntType(64)
+_NOT_NEGATIVE = WORD(2**40 - 1)
 
 
 def pack(value: object) -> Integers:
@@ -43,11 +44,18 @@ def unpacker(kind: Any) -> Any:
     """A function, for compiled code, from the address of packed words to a value of `kind`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        start = builder.inttoptr(args[0], WORD.as_pointer())
-        words = (builder.load(builder.gep(start, [WORD(index)])) for index in count())
-        return _rebuild(context, builder, kind, words)
+        return _rebuild(context, builder, kind, _loads(builder, args[0]))
 
     return intrinsic(lambda typing_context, address: (kind(types.int64), generate))
+
+
+def _loads(builder: Any, address: Any) -> Iterator[Any]:
+    start = builder.inttoptr(address, WORD.as_pointer())
+    for index in count():
+        word = builder.load(builder.gep(start, [WORD(index)]))
+        # So that LLVM may read a word where it is needed, and not hold them all from the start.
+        word.set_metadata("invariant.load", builder.module.add_metadata([]))
+        yield word
 
 
 def _rebuild(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
@@ -57,7 +65,7 @@ def _rebuild(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any
     if isinstance(kind, types.Array):
         array = context.make_array(kind)(context, builder)
         data = builder.inttoptr(next(words), array.data.type)
-        shape = [next(words) for _ in range(kind.ndim)]
+        shape = [builder.and_(next(words), _NOT_NEGATIVE) for _ in range(kind.ndim)]
         itemsize = WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
         strides = [itemsize]
         for length in shape[:0:-1]:

@@ -5,10 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandlot.core.jit import compiled, inline
+from sandlot.core.jit import compiled, inline, kernel, natural
 from sandlot.core.player import Player, Situation
 from sandlot.core.records import Flags, Floats
 from sandlot.core.streams import Stream, below, uniform
+
+
+_NEVER = np.float32(-math.inf)
+_BANDS = 256
+_LOG_ODDS = np.array([-math.inf, *(math.log(n / (_BANDS - n)) for n in range(1, _BANDS)), math.inf])
+_LOG_RIVALS = np.log(np.maximum(np.arange(_BANDS + 1) - 1, 1))
 
 
 @inline
@@ -47,30 +53,36 @@ def epsilon_greedy(values: Floats, legal: Flags, epsilon: float, stream: Stream)
 @inline
 def softmax(values: Floats, legal: Flags, temperature: float, stream: Stream) -> int:
     """An action, with a chance in proportion to exp(value / temperature)."""
-    best, greatest, second = -1, -math.inf, -math.inf
+    best, greatest, second = -1, _NEVER, _NEVER
     for action in range(len(legal)):
-        value = values[action] if legal[action] else -math.inf
+        value = values[action] if legal[action] else _NEVER
         best = action if value > greatest else best
         greatest, second = max(greatest, value), max(second, min(greatest, value))
-    # The best comes first among the lots, so one exponential mostly shows that it is drawn.
-    lot, coldness = uniform(stream), 1.0 / temperature
-    if lot * (1.0 + (len(legal) - 1) * _odds(second - greatest, coldness)) < 1.0:
+    # The best comes first among the lots. Its lead mostly settles the draw, with no exponential.
+    lot, lead = uniform(stream), greatest - second
+    band = natural(int(lot * _BANDS))
+    wins = lead > temperature * (_LOG_ODDS[band + 1] + _LOG_RIVALS[min(len(legal), _BANDS)])
+    if len(legal) == 2:
+        if wins != (lead <= temperature * _LOG_ODDS[band]):
+            return best ^ int(not wins)
+    elif wins and len(legal) <= _BANDS:
         return best
+    return _draw(values, legal, temperature, best, lot)
+
+
+@kernel
+def _draw(values: Floats, legal: Flags, temperature: float, best: int, lot: float) -> int:
     total = 0.0
     for action in range(len(legal)):
-        total += _odds(values[action] - greatest, coldness) if legal[action] else 0.0
+        if legal[action]:
+            total += math.exp((values[action] - values[best]) / temperature)
     left = lot * total - 1.0
     for action in range(len(legal)):
         if left >= 0.0 and legal[action] and action != best:
-            left -= _odds(values[action] - greatest, coldness)
+            left -= math.exp((values[action] - values[best]) / temperature)
             if left < 0.0:
                 return action
     return best
-
-
-@inline
-def _odds(shortfall: float, coldness: float) -> float:
-    return float(np.exp(np.float32(max(shortfall * coldness, -80.0))))
 
 
 @compiled

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from sandlot.core.jit import compiled, inline
+from sandlot.core.jit import compiled, inline, natural
 from sandlot.core.player import Player, Situation, Team, Tensors, Trainee, Transition
 from sandlot.core.records import Flags, Record, Records
 from sandlot.core.streams import Stream, below, uniform
@@ -78,55 +78,55 @@ class MetaPupil(NamedTuple):
 
     def choose(self, situation: Situation, stream: Stream) -> int:
         mind, method, count = self.minds[situation.seat], self.method, len(self.all_strategies)
-        mind.earlier_row, mind.earlier_strategy = mind.row, mind.strategy
         if method.learning:
-            mind.row = self.table.claim(situation.member, situation.state)
+            row = self.table.claim(situation.member, situation.state)
         else:
-            mind.row = self.table.find(situation.member, situation.state)
-        values = self.table.rows[mind.row]
-        mind.kept = (
-            method.keeps_strategy and mind.engaged and situation.engaged and not situation.first
-        )
-        mind.engaged = situation.engaged
+            row = self.table.find(situation.member, situation.state)
+        values, strategy = self.table.rows[row], mind.strategy
         if situation.first:
-            mind.chosen_in, mind.reward, mind.discount = mind.row, 0.0, 1.0
+            mind.engaged, mind.chosen_in, mind.reward, mind.discount = False, row, 0.0, 1.0
+        mind.kept = method.keeps_strategy and mind.engaged and situation.engaged
 
         if method.imposed != _FREE:
-            mind.strategy = method.imposed
+            strategy = method.imposed
         elif not mind.kept:
             if method.strategy_epsilon > 0.0 and uniform(stream) < method.strategy_epsilon:
-                mind.strategy = below(stream, count)
+                strategy = below(stream, count)
             else:
-                mind.strategy = explore(self.exploration, values, self.all_strategies, stream)
+                strategy = explore(self.exploration, values, self.all_strategies, stream)
         if method.learning and method.imposed == _FREE:
-            values[count + mind.strategy] += 1.0
-        first = _first_column(self, mind.strategy, situation)
+            values[natural(count + strategy)] += 1.0
+
+        mind.earlier_row, mind.earlier_strategy = mind.row, mind.strategy
+        mind.row, mind.strategy, mind.engaged = row, strategy, situation.engaged
+        first = _first_column(self, strategy, situation)
         return explore(self.exploration, values[first:], situation.legal, stream)
 
     def learn(self, transition: Transition) -> None:
         mind, method, rows = self.minds[transition.after.seat], self.method, self.table.rows
-        row = mind.earlier_row if transition.chose_again() else mind.row
-        strategy = mind.earlier_strategy if transition.chose_again() else mind.strategy
+        chose_again, after = transition.chose_again(), rows[natural(mind.row)]
+        before = rows[natural(mind.earlier_row if chose_again else mind.row)]
+        strategy = natural(mind.earlier_strategy if chose_again else mind.strategy)
 
         first, legal = _first_column(self, strategy, transition.after), transition.after.legal
-        target = q_target(transition.reward, transition.discount, rows[mind.row, first:], legal)
-        column = first + transition.action
-        rows[row, column] += method.alpha * (target - rows[row, column])
+        target = q_target(transition.reward, transition.discount, after[first:], legal)
+        column = natural(first + transition.action)
+        before[column] += method.alpha * (target - before[column])
 
         if method.imposed != _FREE:
             return
         mind.reward += mind.discount * transition.reward
         mind.discount *= transition.discount
         if transition.last or not mind.kept:
-            target = q_target(mind.reward, mind.discount, rows[mind.row], self.all_strategies)
-            judged = rows[mind.chosen_in]
+            target = q_target(mind.reward, mind.discount, after, self.all_strategies)
+            judged = rows[natural(mind.chosen_in)]
             judged[strategy] += method.meta_alpha * (target - judged[strategy])
             mind.chosen_in, mind.reward, mind.discount = mind.row, 0.0, 1.0
 
 
 @inline
 def _first_column(pupil: MetaPupil, strategy: int, situation: Situation) -> int:
-    return 2 * len(pupil.all_strategies) + strategy * len(situation.legal)
+    return natural(2 * len(pupil.all_strategies) + strategy * len(situation.legal))
 
 
 class MetaStrategy(TableLearner):

@@ -46,11 +46,11 @@ def explore(exploration: Exploration, values: Floats, legal: Flags, stream: Stre
 def q_target(reward: float, discount: float, next_values: Floats, next_legal: Flags) -> float:
     if discount == 0.0:
         return reward
-    greatest = -math.inf
+    greatest = np.float32(-math.inf)
     for action in range(len(next_legal)):
         if next_legal[action]:
             greatest = max(greatest, next_values[action])
-    return reward + discount * greatest
+    return reward + discount * float(greatest)
 
 
 @compiled

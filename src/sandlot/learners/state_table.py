@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from sandlot.core.errors import SandlotError
-from sandlot.core.jit import compiled
+from sandlot.core.jit import compiled, natural
 from sandlot.core.player import Tensors
 from sandlot.core.records import Floats, Integers
 from sandlot.core.streams import STRIDE, spread
@@ -72,13 +72,13 @@ class StateTable(NamedTuple):
         table, slots = member if len(self.counts) > 1 else 0, self.states.shape[1]
         slot = spread(state) & (slots - 1)
         while self.states[table, slot] != state and self.states[table, slot] != _EMPTY:
-            slot = (slot + 1) & (slots - 1)
-        return table * slots + slot
+            slot = natural((slot + 1) & (slots - 1))
+        return natural(table * slots + slot)
 
     def claim(self, member: int, state: int) -> int:
         """Like `find`, and the row is the state's from now on."""
         row, table = self.find(member, state), member if len(self.counts) > 1 else 0
-        slot = row - table * self.states.shape[1]
+        slot = natural(row & (self.states.shape[1] - 1))
         if self.states[table, slot] == _EMPTY:
             if state < 0:
                 raise ValueError("A world's states cannot be negative.")

@@ -1,8 +1,9 @@
 """A game in the corridor. All choose at once, and then move one by one in a random order."""
 
+import math
 from typing import NamedTuple
 
-from sandlot.core.jit import compiled, inline
+from sandlot.core.jit import compiled, inline, natural
 from sandlot.core.records import Doubles, Flags, Floats, Integers, Records
 from sandlot.core.streams import Stream, below
 from sandlot.core.world import Seat
@@ -39,10 +40,11 @@ class CorridorRules(NamedTuple):
 
     def step(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
         for index in range(len(self.order)):
-            place = below(stream, index + 1)
+            place = natural(below(stream, index + 1))
             self.order[index] = self.order[place]
             self.order[place] = index
-        for index in self.order:
+        for turn in self.order:
+            index = natural(turn)
             seats[index].reward = _act(self, self.agents[index], seats[index].action)
         for index in range(len(self.agents)):
             if self.agents[index].rivals:
@@ -83,14 +85,15 @@ def _act(game: CorridorRules, agent: Agent, action: int) -> float:
 
 @inline
 def _move(game: CorridorRules, agent: Agent, step: int) -> bool:
-    target = agent.square + step
+    square, target = natural(agent.square), natural(agent.square + step)
     if game.blocked[target]:
         return False
-    before, after = game.grid.squares[agent.square], game.grid.squares[target]
-    game.blocked[agent.square], game.blocked[target] = False, True
+    before, after = game.grid.squares[square], game.grid.squares[target]
+    game.blocked[square], game.blocked[target] = False, True
     agent.square = target
     gone = after.bearing - before.bearing
-    gone += (gone < -0.5) - (gone > 0.5)
+    if abs(gone) > 0.5:  # across the line where bearings start again
+        gone -= math.copysign(1.0, gone)
     agent.laps += gone if agent.group == CLOCKWISE else -gone
     if after.corner != NO_CORNER:
         agent.way = way_from(after.corner, agent.group)
@@ -113,22 +116,30 @@ def _reward_for_resolving(game: CorridorRules, agent: Agent) -> float:
 
 @inline
 def _look_around(game: CorridorRules, seats: Records[Seat]) -> None:
-    """Work out each agent's state, and whom it is in conflict with: near, and in its lane."""
+    """Work out each agent's state, and whom it is in conflict with."""
     grid = game.grid
     for index in range(len(game.agents)):
         agent = game.agents[index]
-        state = grid.walls_seen[agent.square, agent.facing] + agent.group
+        square, facing = natural(agent.square), natural(agent.facing)
+        state = grid.walls_seen[square, facing] + agent.group
         if game.compass:
             state += 4 * ((agent.way - agent.facing) & 3)
-        rivals, engaged = 0, False
-        for number in range(len(game.agents)):
-            other = game.agents[number]
-            gap = len(grid.squares) + other.square - agent.square
-            digit = grid.digits[agent.facing, gap]
+        digits, opponents = grid.digits[facing, natural(len(grid.squares) - square) :], 0
+        for other in game.agents:
+            digit = digits[natural(other.square)]
             state += digit * (Seen.CLOCKWISE.value + other.group)
-            if digit * (other.group ^ agent.group):
-                engaged = True
-                same_lane = grid.squares[other.square].inner == grid.squares[agent.square].inner
-                rivals |= int(same_lane and grid.in_conflict_range[agent.facing, gap]) << number
-        agent.state, agent.rivals = state, rivals
-        seats[index].deciding, seats[index].engaged = True, engaged
+            opponents |= digit * (other.group ^ agent.group)
+        agent.state, agent.rivals = state, _rivals(game, agent) if opponents else 0
+        seats[index].deciding, seats[index].engaged = True, opponents != 0
+
+
+@inline
+def _rivals(game: CorridorRules, agent: Agent) -> int:
+    """A bit for each agent of the other group that is near, and in the same lane."""
+    squares, rivals = game.grid.squares, 0
+    for number in range(len(game.agents)):
+        other = game.agents[number]
+        near = game.grid.in_conflict_range[agent.facing, len(squares) + other.square - agent.square]
+        same_lane = squares[other.square].inner == squares[agent.square].inner
+        rivals |= int(near & same_lane & (other.group != agent.group)) << number
+    return rivals
