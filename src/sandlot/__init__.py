@@ -13,10 +13,13 @@ if TYPE_CHECKING:
     from sandlot.lab.descriptions import catalogue as catalogue
     from sandlot.lab.descriptions import describe as describe
     from sandlot.lab.evaluation import evaluate as evaluate
+    from sandlot.lab.reports import report as report
     from sandlot.lab.runs import load as load
     from sandlot.lab.training import resume as resume
     from sandlot.lab.training import train as train
     from sandlot.lab.verification import verify as verify
+    from sandlot.lab.watching import watch as watch
+    from sandlot.studies.reproduction import reproduce as reproduce
 
 _HOMES = {
     "SandlotError": "core.errors",
@@ -26,9 +29,12 @@ _HOMES = {
     "evaluate": "lab.evaluation",
     "load": "lab.runs",
     "parallel_env": "bridges.pettingzoo",
+    "report": "lab.reports",
+    "reproduce": "studies.reproduction",
     "resume": "lab.training",
     "train": "lab.training",
     "verify": "lab.verification",
+    "watch": "lab.watching",
 }
 
 

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
 from sandlot.core.errors import SandlotError, unknown
@@ -15,15 +16,18 @@ from sandlot.core.records import Floats, column
 from sandlot.core.world import Role, World
 from sandlot.lab.catalogue import world_class
 from sandlot.lab.plan import Terms
+from sandlot.views.pictures import Painter
 
 Observations: TypeAlias = dict[str, Floats]
 Infos: TypeAlias = dict[str, dict[str, Any]]
 Step: TypeAlias = tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]
 
 
-def parallel_env(world: str, **settings: Any) -> "SandlotParallelEnv":
-    """`world` with every seat an agent. Keywords are the world's settings."""
-    return SandlotParallelEnv(world_class(world).parse(settings))
+def parallel_env(
+    world: str, render_mode: str | None = None, **settings: Any
+) -> "SandlotParallelEnv":
+    """`world` with every seat an agent. Other keywords are the world's settings."""
+    return SandlotParallelEnv(world_class(world).parse(settings), render_mode)
 
 
 def feature_space(role: Role) -> spaces.Box:
@@ -39,10 +43,17 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
     `deciding`, `action_mask` and the step's `ticks`; an episode's last has `metrics` too.
     """
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, render_mode: str | None = None) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise unknown("render_mode", str(render_mode), ["rgb_array"])
         places = world.places()
-        self.metadata = {"name": f"sandlot_{world.name}", "render_modes": []}
-        self.render_mode = None
+        self.metadata = {
+            "name": f"sandlot_{world.name}",
+            "render_modes": ["rgb_array"],
+            "render_fps": world.backdrop().ticks_a_second,
+        }
+        self.render_mode = render_mode
+        self._painter = Painter(world.backdrop()) if render_mode else None
         self.possible_agents = [place.name for place in places]
         self.agents: list[str] = []
         self.observation_spaces = {place.name: feature_space(place.role) for place in places}
@@ -91,6 +102,12 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
         observations, infos = self._observations(), self._infos(int(board.clock.tick) - began)
         self.agents = [agent for agent in live if not (terminations[agent] or truncations[agent])]
         return observations, rewards, terminations, truncations, infos
+
+    def render(self) -> NDArray[np.uint8]:
+        """The world as it stands, [row, column, (red, green, blue)]."""
+        if self._painter is None:
+            raise SandlotError('To render, make the environment with render_mode="rgb_array".')
+        return np.array(self._painter.paint(self._game.world.figures(self._game.rules)))
 
     def _checked(self, actions: Mapping[str, Any]) -> dict[int, int]:
         """The deciding seats' actions. Nothing is played unless all of them are good."""

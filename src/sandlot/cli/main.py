@@ -59,7 +59,7 @@ def _about(
 
 @app.command("list")
 def list_all(as_json: options.Json = False) -> None:
-    """List the worlds, learners and scripted players."""
+    """List the worlds, learners, scripted players and studies."""
     listed = sandlot.catalogue()
     _print_json(listed) if as_json else printing.catalogue(listed)
 
@@ -108,6 +108,7 @@ def train(
             out=out,
             config=config,
             settings=parse_settings(changes),
+            report=False,
             watcher=watcher,
         )
     _sum_up(run, as_json)
@@ -121,7 +122,7 @@ def resume(
 ) -> None:
     """Finish a stopped run, or train it further."""
     with _working() as watcher:
-        resumed = sandlot.resume(run, ticks=ticks, watcher=watcher)
+        resumed = sandlot.resume(run, ticks=ticks, report=False, watcher=watcher)
     _sum_up(resumed, as_json)
 
 
@@ -153,6 +154,66 @@ def evaluate(
             watcher=watcher,
         )
     _print_json(result.as_json()) if as_json else printing.evaluation(result)
+
+
+@app.command()
+def watch(
+    world: options.World,
+    player: options.Player,
+    out: Annotated[Path, Option(metavar="FILE", help="A .html or a .gif.")] = Path("replay.html"),
+    ticks: Annotated[int, Option(help="Stop a longer episode here.")] = 3000,
+    seed: options.Seed = None,
+    role: options.Role = None,
+    vs: options.Vs = None,
+    seats: options.Seats = None,
+    config: options.Config = None,
+    changes: options.Set = None,
+) -> None:
+    """Write a replay of one episode."""
+    with _working():
+        film = sandlot.watch(
+            world,
+            player,
+            out=out,
+            ticks=ticks,
+            seed=seed,
+            role=role,
+            vs=vs,
+            seats=parse_seats(seats),
+            config=config,
+            settings=parse_settings(changes),
+        )
+    print(f"Wrote {out}. {film.footage.ending}")
+
+
+@app.command()
+def report(
+    runs: Annotated[list[Path], Argument(metavar="RUN...")],
+    out: Annotated[Path | None, Option(metavar="FILE.html")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write one page on runs of one world, with curves, tables and a replay."""
+    with _working() as watcher:
+        written = sandlot.report(*runs, out=out, watcher=watcher)
+    if as_json:
+        results = {name: result.as_json() for name, result in written.learned.items()}
+        _print_json({"report": str(written.path), "runs": results})
+    else:
+        print(f"Wrote {written.path}.")
+
+
+@app.command()
+def reproduce(
+    study: Annotated[str, Argument(metavar="STUDY", help="See `sandlot list`.")],
+    quick: Annotated[bool, Option("--quick", help="Run it small. That gives no verdict.")] = False,
+    seeds: Annotated[int | None, Option(help="The default depends on the study.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="The default is runs/STUDY.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Re-run a paper's experiments on all cores, and judge its claims. Goes on where it stopped."""
+    with _working() as watcher:
+        outcome = sandlot.reproduce(study, quick=quick, seeds=seeds, out=out, watcher=watcher)
+    _print_json(outcome.as_json()) if as_json else printing.outcome(outcome)
 
 
 @app.command()
@@ -198,20 +259,21 @@ def _working() -> Iterator["Watcher"]:
 
 
 def _sum_up(run: "Run", as_json: bool) -> None:
-    from sandlot.lab.evaluation import compare_with_scripted
-
     curve = run.curve()
     trained = {name: int(curve[name][-1]) for name in ("episodes", "ticks")}
     if not as_json:
         print(f"Saved {run}, after {trained['episodes']:,} episodes ({trained['ticks']:,} ticks).")
     with _working() as watcher:
-        results = compare_with_scripted(run, watcher)
+        written = sandlot.report(run, watcher=watcher)
+    (learned,) = written.learned.values()
     if as_json:
-        learned = results.pop("learned").as_json()
-        scripted = {name: result.as_json() for name, result in results.items()}
-        _print_json({"run": str(run), "trained": trained, **learned, "scripted": scripted})
+        scripted = {name: result.as_json() for name, result in written.scripted.items()}
+        _print_json(
+            {"run": str(run), "trained": trained, **learned.as_json(), "scripted": scripted}
+        )
     else:
-        printing.comparison(results)
+        printing.comparison({"learned": learned, **written.scripted})
+        print(f"Curves and a replay: {written.path}")
 
 
 def _print_json(value: object) -> None:

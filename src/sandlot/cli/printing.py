@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sandlot.engines.rcss.replay import Replay
     from sandlot.lab.benchmarks import Speed
     from sandlot.lab.evaluation import Evaluation
+    from sandlot.studies.outcome import Outcome
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -37,6 +38,7 @@ def catalogue(listed: Mapping[str, Any]) -> None:
         for role, players in world["players"].items()
     ]
     table(["World", "Role", "Scripted players"], rows)
+    table(["Study", ""], [(name, it["about"]) for name, it in listed["studies"].items()])
 
 
 def description(described: Mapping[str, Any]) -> None:
@@ -72,6 +74,13 @@ def comparison(results: Mapping[str, "Evaluation"]) -> None:
     print(f"Means and 95% intervals over the same {first.episodes:,} fresh episodes:\n")
     rows = [(label, *(it.metrics[name] for name in names)) for label, it in results.items()]
     table(["Player", *names], rows)
+
+
+def outcome(study: "Outcome") -> None:
+    for heading, rows in study.tables().items():
+        print(f"{heading}\n")
+        table(rows.headings, rows.rows)
+    print(f"{study.caveat()} The report: {study.report}")
 
 
 def replays(results: Sequence["Replay"]) -> None:

@@ -1,4 +1,4 @@
-"""Every world and learner, by name. Each is imported when it is first asked for."""
+"""Every world, learner and study, by name. Each is imported when it is first asked for."""
 
 from pkgutil import resolve_name
 from typing import cast
@@ -15,6 +15,11 @@ LEARNERS = {
     "q": "sandlot.learners.q_table:QLearning",
     "meta": "sandlot.learners.meta:MetaStrategy",
     "sarsa": "sandlot.learners.sarsa:Sarsa",
+}
+STUDIES = {
+    "keepaway": "sandlot.studies.keepaway:STUDY",
+    "corridor-strategies": "sandlot.studies.corridor_strategies:STUDY",
+    "corridor-adaptation": "sandlot.studies.corridor_adaptation:STUDY",
 }
 
 

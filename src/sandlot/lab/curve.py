@@ -8,6 +8,7 @@ import numpy as np
 
 from sandlot.core.game import Episodes
 from sandlot.core.records import Doubles
+from sandlot.lab.statistics import t_quantile
 
 ROWS = 512
 _EPISODES, _TICKS = 0, 1
@@ -19,9 +20,10 @@ class Curve:
     The sums are the same to the bit however the episodes are handed in.
     """
 
-    def __init__(self, metrics: Sequence[str], sums: Doubles | None = None) -> None:
+    def __init__(self, metrics: Sequence[str]) -> None:
         self.columns = ["episodes", "ticks", "reward", *metrics]
-        self.sums = np.zeros((ROWS, len(self.columns))) if sums is None else sums
+        self.sums = np.zeros((ROWS, 2 * len(self.columns)))
+        """Of each column, and then of each one's squares."""
 
     @property
     def episodes(self) -> int:
@@ -37,6 +39,7 @@ class Curve:
         rewards = sum(played.rewards[:, seat] for seat in own) / len(own)
         metrics = sum(played.metrics[:, seat] for seat in own) / len(own)
         rows = np.column_stack([np.ones(len(played.ticks)), played.ticks, rewards, metrics])
+        rows = np.hstack([rows, rows**2])
         while len(rows):
             done, stretch = self.episodes, max(1, int(self.sums[0, _EPISODES]))
             room = ROWS * stretch - done
@@ -52,6 +55,16 @@ class Curve:
         sums = self.sums[self.sums[:, _EPISODES] > 0]
         rows = np.hstack([sums[:, :2].cumsum(axis=0), sums[:, 2:] / sums[:, :1]])
         return dict(zip(self.columns, rows.T))
+
+    def band(self, column: str, points: int) -> tuple[Doubles, Doubles, Doubles, Doubles]:
+        """Ticks so far, and the column's mean and 95% interval, in about `points` stretches."""
+        rows = self.sums[self.sums[:, _EPISODES] > 0]
+        sums = np.array([it.sum(axis=0) for it in np.array_split(rows, min(points, len(rows)))])
+        count, index = sums[:, _EPISODES], self.columns.index(column)
+        mean, mean_square = sums[:, index] / count, sums[:, index + len(self.columns)] / count
+        freedom = np.maximum(count - 1.0, 1.0)
+        margin = t_quantile(freedom) * np.sqrt(np.maximum(mean_square - mean**2, 0.0) / freedom)
+        return sums[:, _TICKS].cumsum(), mean, mean - margin, mean + margin
 
     def recent(self, column: str) -> float:
         """The column's mean over about the last twentieth of the run."""

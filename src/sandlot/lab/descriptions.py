@@ -2,24 +2,26 @@
 
 import inspect
 from collections.abc import Mapping
+from pkgutil import resolve_name
 from typing import Any
 
 from sandlot.core.settings import Settings
-from sandlot.lab.catalogue import LEARNERS, WORLDS, learner_class, world_class
+from sandlot.lab.catalogue import LEARNERS, STUDIES, WORLDS, learner_class, world_class
 from sandlot.lab.files import PathLike
 from sandlot.lab.plan import Plan, layered, read_config
 from sandlot.lab.seating import scripted_names
 
 
 def catalogue() -> dict[str, Any]:
-    """The worlds with their scripted players, and the learners."""
+    """The worlds with their scripted players, the learners and the studies."""
     worlds = {}
     for name in WORLDS:
         world = world_class(name).parse({})
         players = {role.name: scripted_names(role) for role in world.roles().values()}
         worlds[name] = {"about": _summary(type(world)), "players": players}
     learners = {name: {"about": _summary(learner_class(name))} for name in LEARNERS}
-    return {"worlds": worlds, "learners": learners}
+    studies = {name: {"about": resolve_name(home).title} for name, home in STUDIES.items()}
+    return {"worlds": worlds, "learners": learners, "studies": studies}
 
 
 def describe(

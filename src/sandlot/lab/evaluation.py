@@ -1,6 +1,6 @@
 """Judges a player on episodes that no training has met."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -101,35 +101,51 @@ def evaluate(
 def judge(match: Match, episodes: int = EPISODES, watcher: Watcher = unwatched) -> Evaluation:
     if not 1 <= episodes <= MOST_EPISODES:
         raise SandlotError(f"episodes cannot be {episodes}: choose from 1 to {MOST_EPISODES:,}.")
-    seating = match.seating()
-    game = Game(match.world, seating.players, seating.lineups)
-    game.start(match.terms.seed, Purpose.EVALUATION)
+    task = f"Evaluating {Path(match.player).name}"
+    return judge_seated(
+        match.world,
+        match.seating(),
+        match.terms.seed,
+        episodes,
+        lambda share: watcher(Progress(task, share)),
+    )
+
+
+def judge_seated(
+    world: World,
+    seating: Seating,
+    seed: int,
+    episodes: int,
+    advance: Callable[[float], None] = lambda share: None,
+) -> Evaluation:
+    game = Game(world, seating.players, seating.lineups)
+    game.start(seed, Purpose.EVALUATION)
     clock, results = game.board.clock, []
     for ticks in spells():
         game.play(episodes, clock.total_ticks + ticks)
         results.append(game.collect().metrics[:, seating.own_seats].mean(axis=1))
-        watcher(Progress(f"Evaluating {match.player}", clock.episode / episodes))
+        advance(clock.episode / episodes)
         if clock.episode == episodes:
             break
     metrics = {
         metric.name: (estimate_share if metric.is_share else estimate_mean)(samples)
-        for metric, samples in zip(match.world.metrics, np.concatenate(results).T)
+        for metric, samples in zip(world.metrics, np.concatenate(results).T)
     }
     return Evaluation(episodes, int(clock.total_ticks), metrics)
 
 
-def compare_with_scripted(run: Run, watcher: Watcher = unwatched) -> dict[str, Evaluation]:
-    """The run, then each scripted player in its seats, from the same starts."""
-    world, terms = run.plan.world, run.plan.terms
-    itself = str(run.path.resolve())
-    terms = terms.changed(
-        {
-            "vs": [itself if name in LEARNERS else name for name in terms.vs],
-            "seats": {n: itself if name in LEARNERS else name for n, name in terms.seats.items()},
-        }
-    )
-    players = {"learned": itself} | {n: n for n in scripted_names(world.roles()[str(terms.role)])}
-    return {
-        label: judge(Match(world, terms, player), watcher=watcher)
-        for label, player in players.items()
+def own_match(run: Run) -> Match:
+    """The run as it trained. An opponent that learned beside it is there too, frozen."""
+    terms, itself = run.plan.terms, str(run.path.resolve())
+    changes = {
+        "vs": [itself if name in LEARNERS else name for name in terms.vs],
+        "seats": {n: itself if name in LEARNERS else name for n, name in terms.seats.items()},
     }
+    return Match(run.plan.world, terms.changed(changes), itself)
+
+
+def baselines(run: Run, watcher: Watcher = unwatched) -> dict[str, Evaluation]:
+    """Each scripted player in the run's seats."""
+    match = own_match(run)
+    names = scripted_names(match.world.roles()[str(match.terms.role)])
+    return {name: judge(match._replace(player=name), watcher=watcher) for name in names}

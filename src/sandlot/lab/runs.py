@@ -18,7 +18,7 @@ from sandlot.core.errors import SandlotError
 from sandlot.core.player import Player, Team, Tensors
 from sandlot.core.records import Doubles
 from sandlot.core.world import Role, World
-from sandlot.lab.curve import ROWS, Curve
+from sandlot.lab.curve import Curve
 from sandlot.lab.files import PathLike, read_tensors, write_tensors, write_whole
 from sandlot.lab.plan import FORMAT, Plan, layered, read_config
 from sandlot.learners.tensors import checked
@@ -27,6 +27,7 @@ SETTINGS = "run.toml"
 CURVE = "metrics.csv"
 POLICY = "policy.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
+REPORT = "report.html"
 
 
 class Squad(NamedTuple):
@@ -99,7 +100,7 @@ class Run:
         except SandlotError as error:
             raise SandlotError(f"{error} {remedy}") from None
         curve = Curve([metric.name for metric in self.plan.world.metrics])
-        curve.sums = checked(tensors, "curve", np.float64, ROWS, len(curve.columns))
+        curve.sums = checked(tensors, "curve", np.float64, *curve.sums.shape)
         return Checkpoint(_squads(tensors, notes), curve)
 
     def curve(self) -> dict[str, Doubles]:
@@ -179,7 +180,7 @@ def refuse_taken(folder: Path) -> None:
         raise SandlotError(
             f"{folder} already holds a run. Choose another --out, or `sandlot resume {folder}`."
         )
-    for name in (CURVE, POLICY, CHECKPOINT):
+    for name in (CURVE, POLICY, CHECKPOINT, REPORT):
         if (folder / name).exists():
             raise SandlotError(f"{folder} already holds a {name}. Choose another --out.")
 

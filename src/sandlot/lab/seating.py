@@ -17,6 +17,7 @@ Recruit: TypeAlias = Callable[[str | None, list[int]], tuple[Player, list[int]]]
 
 class Seating(NamedTuple):
     players: list[Player]
+    names: list[str | None]
     lineups: list[list[tuple[int, int]]]
     own_seats: list[int]
     """Those of the player in question."""
@@ -43,7 +44,7 @@ def seat_players(world: World, terms: Terms, recruit: Recruit) -> Seating:
             occupants[name, seat] = (len(players), member)
         players.append(player)
     lineups = [[occupants[name, seat] for seat, name in enumerate(names)] for names in arrangements]
-    return Seating(players, lineups, own_seats)
+    return Seating(players, [name for name, _ in seats_by_name], lineups, own_seats)
 
 
 def _names_by_seat(world: World, terms: Terms, opponent: str | None) -> list[str | None]:

@@ -1,10 +1,14 @@
 """Means with 95% intervals."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from sandlot.core.records import Doubles
+
+Number = TypeVar("Number", float, Doubles)
 
 
 class Estimate(NamedTuple):
@@ -18,7 +22,7 @@ class Estimate(NamedTuple):
         if math.isnan(self.low):
             return f"{self.mean:.4g}"
         margin = (self.high - self.low) / 2.0
-        digits = min(4, max(0, 1 - math.floor(math.log10(margin)))) if margin > 0.0 else 1
+        digits = min(4, max(0, 1 - math.floor(math.log10(margin)))) if margin > 1e-9 else 2
         return f"{self.mean:.{digits}f} ({self.low:.{digits}f} to {self.high:.{digits}f})"
 
     def as_json(self) -> dict[str, float | None]:
@@ -27,10 +31,16 @@ class Estimate(NamedTuple):
         }
 
 
-def t_quantile(degrees_of_freedom: float) -> float:
+def t_quantile(degrees_of_freedom: Number) -> Number:
     from scipy.special import stdtrit
 
-    return float(stdtrit(degrees_of_freedom, 0.975))
+    return cast("Number", stdtrit(degrees_of_freedom, 0.975))
+
+
+def band_over_seeds(curves: ArrayLike) -> tuple[Doubles, Doubles, Doubles]:
+    """The mean of `curves` [seed, point], and its interval, point by point."""
+    mean, low, high = np.array([estimate_mean(point) for point in np.transpose(curves)]).T
+    return mean, low, high
 
 
 def estimate_mean(samples: ArrayLike) -> Estimate:
@@ -39,7 +49,7 @@ def estimate_mean(samples: ArrayLike) -> Estimate:
     mean = float(values.mean())
     if len(values) < 2:
         return Estimate(mean, math.nan, math.nan)
-    margin = t_quantile(len(values) - 1) * float(values.std(ddof=1)) / math.sqrt(len(values))
+    margin = float(t_quantile(len(values) - 1.0) * values.std(ddof=1)) / math.sqrt(len(values))
     return Estimate(mean, mean - margin, mean + margin)
 
 
@@ -53,7 +63,7 @@ def estimate_share(samples: ArrayLike) -> Estimate:
     if len(values) < 2:
         return Estimate(share, math.nan, math.nan)
     trials = len(values) * (share * (1.0 - share) / variance if variance > 1e-15 else 1.0)
-    pull = t_quantile(len(values) - 1) ** 2 / trials
+    pull = float(t_quantile(len(values) - 1.0)) ** 2 / trials
     centre = (share + pull / 2.0) / (1.0 + pull)
     margin = math.sqrt(pull * share * (1.0 - share) + pull**2 / 4.0) / (1.0 + pull)
     return Estimate(

@@ -12,7 +12,7 @@ from sandlot.lab.catalogue import LEARNERS
 from sandlot.lab.files import PathLike
 from sandlot.lab.pacing import Progress, Watcher, deferred_interrupt, unwatched
 from sandlot.lab.plan import Plan, Terms, layered, player_names, read_config
-from sandlot.lab.runs import Run, load, locked, new_run
+from sandlot.lab.runs import REPORT, Run, load, locked, new_run
 from sandlot.lab.seating import is_scripted
 from sandlot.lab.session import Session
 
@@ -41,13 +41,14 @@ def train(
     out: PathLike | None = None,
     config: PathLike | None = None,
     settings: Mapping[str, Any] | None = None,
+    report: bool = True,
     watcher: Watcher = unwatched,
     **world_settings: Any,
 ) -> Run:
     """Train `learner` in `world`, and save the run in `out` or the next folder under `runs/`.
 
     `settings` are those of `--set`, such as `{"learner.alpha": 0.1}`. Other keywords are the
-    world's settings.
+    world's settings. `report=False` saves the seconds that `report.html` takes.
     """
     asked = {
         "world": {"name": world, **world_settings},
@@ -66,11 +67,13 @@ def train(
         tree = layered({key: earlier[key] for key in ("world", "learner", "role")}, tree)
     session = Session(_with_whole_paths(Plan.resolve(tree)))
     with new_run(session.plan, out) as run:
-        _carry_out(session, run, watcher)
+        _carry_out(session, run, watcher, report=report)
     return run
 
 
-def resume(run: PathLike, *, ticks: int | None = None, watcher: Watcher = unwatched) -> Run:
+def resume(
+    run: PathLike, *, ticks: int | None = None, report: bool = True, watcher: Watcher = unwatched
+) -> Run:
     """Finish a stopped run; or, with `ticks`, train it for that many more."""
     Terms.parse({"ticks": ticks})
     with locked(load(run).path):
@@ -87,7 +90,7 @@ def resume(run: PathLike, *, ticks: int | None = None, watcher: Watcher = unwatc
             raise SandlotError(f"Cannot resume {run}. {error}") from None
         if ticks:
             opened.write_settings()
-        _carry_out(session, opened, watcher)
+        _carry_out(session, opened, watcher, report=report)
     return opened
 
 
@@ -107,13 +110,14 @@ def _with_whole_paths(plan: Plan) -> Plan:
     return replace(plan, terms=terms.changed(changes))
 
 
-def _carry_out(session: Session, run: Run, watcher: Watcher) -> None:
+def _carry_out(session: Session, run: Run, watcher: Watcher, *, report: bool) -> None:
     def save() -> float:
         run.write_progress(session.checkpoint(), session.policies())
         return time.monotonic()
 
     curve, headline = session.curve, session.plan.world.metrics[0].name
     try:
+        (run.path / REPORT).unlink(missing_ok=True)  # it would no longer be true
         saved = save()
         session.game()  # compile now, while Ctrl-C still acts at once
         with deferred_interrupt() as interrupted:
@@ -125,5 +129,9 @@ def _carry_out(session: Session, run: Run, watcher: Watcher) -> None:
                 if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
                     saved = save()
             save()
+        if report:
+            from sandlot.lab import reports  # slow to import, for its plots
+
+            reports.report(run, watcher=watcher)
     except KeyboardInterrupt:
         raise Stopped(run) from None

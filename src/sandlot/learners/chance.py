@@ -10,7 +10,6 @@ from sandlot.core.player import Player, Situation
 from sandlot.core.records import Flags, Floats
 from sandlot.core.streams import Stream, below, uniform
 
-
 _NEVER = np.float32(-math.inf)
 _BANDS = 256
 _LOG_ODDS = np.array([-math.inf, *(math.log(n / (_BANDS - n)) for n in range(1, _BANDS)), math.inf])

@@ -1,0 +1,104 @@
+"""Films an episode, for a page or a GIF."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sandlot.core.errors import SandlotError
+from sandlot.core.game import Game, Purpose
+from sandlot.core.records import column
+from sandlot.lab.evaluation import Match, arrange_match
+from sandlot.lab.files import PathLike, write_whole
+from sandlot.views import pictures
+from sandlot.views.footage import Decision, Footage, Frame
+from sandlot.views.pages import Page
+
+TICKS = 3000
+REPORT_TICKS = 600
+MOST_TICKS = 10_000
+_SUFFIXES = (".html", ".gif")
+
+
+@dataclass(frozen=True, repr=False)
+class Gif:
+    """Shows itself in a notebook."""
+
+    content: bytes
+
+    def _repr_html_(self) -> str:
+        return f'<img src="{pictures.data_address("image/gif", self.content)}" alt="A replay">'
+
+
+@dataclass(frozen=True, repr=False)
+class Film:
+    """A filmed episode. In a notebook it shows the viewer."""
+
+    footage: Footage
+
+    def page(self) -> Page:
+        return Page(self.footage.title, [self.footage])
+
+    def gif(self) -> Gif:
+        return Gif(pictures.gif(self.footage))
+
+    def save(self, path: PathLike) -> None:
+        """Write a .html or a .gif."""
+        is_gif = _checked_suffix(path) == ".gif"
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        write_whole(Path(path), self.gif().content if is_gif else self.page().html())
+
+    def _repr_html_(self) -> str:
+        return self.page()._repr_html_()
+
+
+def watch(
+    world: str, player: PathLike, *, ticks: int = TICKS, out: PathLike | None = None, **options: Any
+) -> Film:
+    """Film the first episode that `evaluate` would play with these `options`, for up to `ticks`."""
+    if not 1 <= ticks <= MOST_TICKS:
+        raise SandlotError(f"ticks cannot be {ticks}: choose from 1 to {MOST_TICKS:,}.")
+    if out is not None:
+        _checked_suffix(out)
+    film = Film(footage_of(arrange_match(world, player, **options), ticks))
+    if out is not None:
+        film.save(out)
+    return film
+
+
+def footage_of(match: Match, ticks: int) -> Footage:
+    seating = match.seating()
+    game = Game(match.world, seating.players, seating.lineups, tick_by_tick=True)
+    game.start(match.terms.seed, Purpose.EVALUATION)
+    names = [match.player if name is None else name for name in seating.names]
+    title = f"{match.world.name}: {_brief(match.player)}, seed {match.terms.seed}"
+    return film_episode(game, title, [_brief(name) for name in names], ticks)
+
+
+def film_episode(game: Game, title: str, player_names: list[str], ticks: int) -> Footage:
+    """Play the next episode of a `tick_by_tick` game."""
+    world, board, frames = game.world, game.board, list[Frame]()
+    while not frames or (board.clock.playing and len(frames) <= ticks):
+        game.play()
+        decisions = [
+            Decision(index, game.sense(index).tolist(), int(seat.action))
+            for index, seat in enumerate(board.seats)
+            if seat.deciding
+        ]
+        rewards = column(board.accounts, "earned").tolist()
+        frames.append(Frame(world.figures(game.rules), decisions, rewards))
+    players = [player_names[account.player] for account in board.accounts]
+    verb = "goes on after" if board.clock.playing else "ends at"
+    ending = f"The episode {verb} tick {len(frames) - 1}."
+    return Footage(title, world.backdrop(), world.places(), players, frames, ending)
+
+
+def _brief(player: str) -> str:
+    """Pages are passed around, so they name a run's folder and not its whole path."""
+    return Path(player).resolve().name if Path(player).is_dir() else player
+
+
+def _checked_suffix(path: PathLike) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in _SUFFIXES:
+        raise SandlotError(f"Cannot write {path}: its name must end in {' or '.join(_SUFFIXES)}.")
+    return suffix

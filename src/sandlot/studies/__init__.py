@@ -1,0 +1,1 @@
+"""One module a paper: its protocol and its claims."""

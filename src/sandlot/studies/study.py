@@ -1,0 +1,92 @@
+"""What a study is made of, and how a claim is judged."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from enum import StrEnum
+from typing import Any, NamedTuple, TypeAlias
+
+from sandlot.core.game import Episodes
+from sandlot.core.player import Tensors
+from sandlot.lab.plan import Plan, layered
+from sandlot.lab.session import Session
+from sandlot.lab.statistics import Estimate
+from sandlot.views.pages import Block
+
+Results: TypeAlias = Mapping[str, Tensors]
+"""One seed's results, by arm."""
+
+
+class Trial(NamedTuple):
+    """One arm with one seed."""
+
+    seed: int
+    quick: bool
+    earlier: Tensors
+    """What the arm named in `Arm.after` gave for this seed."""
+    advance: Callable[[float], None]
+    """Call it often, with the share that is done. It raises when the study is stopped."""
+
+    def session(self, *settings: Mapping[str, Any]) -> Session:
+        return Session(Plan.resolve(layered(*settings, {"seed": self.seed})))
+
+    def train(self, session: Session) -> Iterator[Episodes]:
+        for played in session.play():
+            self.advance(session.share_done)
+            yield played
+
+
+class Arm(NamedTuple):
+    name: str
+    run: Callable[[Trial], Tensors]
+    cost: float = 1.0
+    """Its share of the work, in any unit: for the progress bar."""
+    after: str | None = None
+
+
+class Verdict(StrEnum):
+    REPRODUCED = "reproduced"
+    NOT_REPRODUCED = "not reproduced"
+    INCONCLUSIVE = "inconclusive"
+    NONE = "no verdict"
+
+
+class Claim(NamedTuple):
+    """It holds if the mean of `measure`, over seeds, lies between `low` and `high`."""
+
+    text: str
+    paper: str
+    measure: Callable[[Results], float]
+    low: float = -math.inf
+    high: float = math.inf
+
+    @property
+    def test(self) -> str:
+        if math.isinf(self.low):
+            return f"below {self.high:.4g}"
+        if math.isinf(self.high):
+            return f"above {self.low:.4g}"
+        return f"{self.low:.4g} to {self.high:.4g}"
+
+    def verdict(self, ours: Estimate) -> Verdict:
+        """The whole interval must lie inside the claim's range, or the whole of it outside."""
+        if self.low < ours.low and ours.high < self.high:
+            return Verdict.REPRODUCED
+        if ours.high <= self.low or self.high <= ours.low:
+            return Verdict.NOT_REPRODUCED
+        return Verdict.INCONCLUSIVE
+
+
+def figure(text: str, paper: float, tolerance: float, measure: Callable[[Results], float]) -> Claim:
+    """The claim that ours is within `tolerance` of the paper's figure."""
+    return Claim(text, f"{paper:g}", measure, paper - tolerance, paper + tolerance)
+
+
+class Study(NamedTuple):
+    title: str
+    source: str
+    seeds: int
+    arms: Sequence[Arm]
+    claims: Mapping[str, Sequence[Claim]]
+    """Under headings."""
+    illustrate: Callable[[Sequence[Results]], list[Block]]
+    """The rest of the report, from every seed's results."""

@@ -1,0 +1,1 @@
+"""Replays, pictures and reports, drawn from plain tables and scenes. None knows a world."""

@@ -1,0 +1,77 @@
+"""Charts, as SVG pictures for a page."""
+
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+from numpy.typing import ArrayLike
+
+from sandlot.views.pictures import data_address
+
+# Users' names are labels here, so dollar signs must not start mathematics.
+_STYLE: Any = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "sandlot",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "font.size": 9,
+}
+
+
+class Band(NamedTuple):
+    """A curve with its interval."""
+
+    x: ArrayLike
+    mean: ArrayLike
+    low: ArrayLike
+    high: ArrayLike
+
+
+def curves(bands: Mapping[str, Band], x_label: str, y_label: str) -> str:
+    with mpl.rc_context(_STYLE):
+        axes, lines = _axes(x_label, y_label), []
+        for band in bands.values():
+            (line,) = axes.plot(
+                band.x, band.mean, linewidth=1.2, marker="." * (np.size(band.x) < 9)
+            )
+            axes.fill_between(band.x, band.low, band.high, color=line.get_color(), alpha=0.2, lw=0)
+            lines.append(line)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        if len(bands) > 1:
+            axes.legend(lines, list(bands), frameon=False)
+        return _address(axes)
+
+
+def bars(
+    categories: Sequence[str], heights: Mapping[str, ArrayLike], x_label: str, y_label: str
+) -> str:
+    with mpl.rc_context(_STYLE):
+        axes, width = _axes(x_label, y_label), 0.8 / len(heights)
+        places = np.arange(len(categories))
+        for number, (label, height) in enumerate(heights.items()):
+            axes.bar(places - 0.4 + (number + 0.5) * width, height, width, label=label)
+        axes.set_xticks(places, categories)
+        axes.legend(frameon=False)
+        return _address(axes)
+
+
+def _axes(x_label: str, y_label: str) -> Axes:
+    axes = Figure(figsize=(5.4, 3.2), layout="constrained").subplots()
+    axes.set(xlabel=x_label, ylabel=y_label, axisbelow=True)
+    axes.grid(axis="y", color="#e6e6e6")
+    return axes
+
+
+def _address(axes: Axes) -> str:
+    file, figure = io.BytesIO(), axes.figure
+    assert isinstance(figure, Figure)
+    figure.savefig(
+        file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    )
+    return data_address("image/svg+xml", file.getvalue())
