@@ -5,7 +5,7 @@ os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 
 import pytest
 
-import sandlot
+from helpers import train
 
 
 @pytest.fixture(autouse=True)
@@ -15,4 +15,4 @@ def _in_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def small_run(tmp_path):
-    return sandlot.train("keepaway", ticks=20_000, out=tmp_path / "small")
+    return train("keepaway", ticks=20_000, out=tmp_path / "small")

@@ -2,11 +2,13 @@
 
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+import sandlot
 from sandlot.core.game import Episodes, Game, Purpose
 from sandlot.core.jit import compiled
 from sandlot.core.loop import Pause
@@ -18,6 +20,9 @@ from sandlot.learners.chance import any_legal
 RECORDINGS = Path(__file__).parent / "recordings"
 COMMAND = [sys.executable, "-m", "sandlot"]
 LEAVE, GO_ON = 0, 1
+
+train = partial(sandlot.train, report=False)
+resume = partial(sandlot.resume, report=False)
 
 
 def command(*arguments, **options):

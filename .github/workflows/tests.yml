@@ -11,11 +11,9 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
+    container: python:3.11-bookworm
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
       - run: bash .ci/run
 
   tests:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import sandlot
-from helpers import COMMAND, command
+from helpers import COMMAND, command, train
 from sandlot.lab.runs import CHECKPOINT, CURVE, POLICY
 from sandlot.lab.verification import PACKAGED
 
@@ -32,6 +32,7 @@ def test_train_prints_the_learner_beside_the_scripted_players():
     assert "Saved [red]run" in done.stdout
     first_words = {line.split()[0] for line in done.stdout.splitlines() if " to " in line}
     assert first_words == {"learned", "random", "hold", "hand-coded"}
+    assert Path("[red]run", "report.html").exists()
 
 
 def test_eval_answers_as_python_does():
@@ -75,6 +76,8 @@ def test_verify_passes_the_packaged_recordings_and_fails_an_altered_one():
         ("eval keepaway hold --seat one=hold", "number"),
         ("eval keepaway hold --set learner.alpha=1", "for training"),
         ("eval keepaway hold --episodes 0", "episodes cannot be 0"),
+        ("watch keepaway hold --out film.mp4", ".html or .gif"),
+        ("reproduce corridor-strategy", "Did you mean 'corridor-strategies'?"),
         ("resume nowhere", "not a run folder"),
         ("verify nothing.jsonl", "Cannot read nothing.jsonl"),
         ("train keepaway --out file/run", "file"),
@@ -92,7 +95,7 @@ def test_a_mistake_gets_one_line_and_exit_code_2(arguments, message):
 def test_a_stopped_run_resumes_to_the_same_bits(how):
     if how == "Ctrl-C" and sys.platform == "win32":
         pytest.skip("Windows cannot send Ctrl-C to one process")
-    unbroken = sandlot.train("keepaway", ticks=300_000)
+    unbroken = train("keepaway", ticks=300_000)
     saving_often = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
         "import sandlot.lab.training as t; t._SECONDS_BETWEEN_SAVES = 0; "

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import sandlot
+from helpers import resume, train
 from sandlot import SandlotError
 from sandlot.core.game import Episodes
 from sandlot.lab.curve import ROWS, Curve
@@ -20,7 +21,7 @@ def hold(player, **options):
 
 
 def test_keepers_learn_to_beat_the_hand_coded_ones_by_passing():
-    result = sandlot.evaluate("keepaway", sandlot.train("keepaway", ticks=3_000_000), episodes=400)
+    result = sandlot.evaluate("keepaway", train("keepaway", ticks=3_000_000), episodes=400)
     seconds = result.metrics["hold_seconds"]
     assert seconds.low > 1.15 * hold("hand-coded").mean
     assert result.metrics["passes"].mean > seconds.mean / 2
@@ -28,12 +29,12 @@ def test_keepers_learn_to_beat_the_hand_coded_ones_by_passing():
 
 
 def test_takers_learn_against_fixed_keepers():
-    run = sandlot.train("keepaway", role="taker", takers=3, ticks=500_000)
+    run = train("keepaway", role="taker", takers=3, ticks=500_000)
     assert hold(run).high < 0.6 * hold("random", role="taker", takers=3).low
 
 
 def test_both_sides_can_learn_at_once_and_each_can_play_afterwards():
-    run = sandlot.train("keepaway", vs="sarsa", takers=3, ticks=20_000)
+    run = train("keepaway", vs="sarsa", takers=3, ticks=20_000)
     assert {it.role: it.seats for it in run.squads.values()} == {
         "keeper": [0, 1, 2],
         "taker": [3, 4, 5],
@@ -43,16 +44,16 @@ def test_both_sides_can_learn_at_once_and_each_can_play_afterwards():
 
 def test_a_runs_settings_file_repeats_it_to_the_bit():
     changes = {"learner.shared": False, "world.size": 22}
-    first = sandlot.train("keepaway", episodes=200, seed=7, seats={2: "hold"}, settings=changes)
-    again = sandlot.train("keepaway", config=first.path / SETTINGS)
+    first = train("keepaway", episodes=200, seed=7, seats={2: "hold"}, settings=changes)
+    again = train("keepaway", config=first.path / SETTINGS)
     assert (first.path.name, again.path.name) == ("keepaway-1", "keepaway-2")
     assert contents(again) == contents(first)
     assert first.curve()["episodes"][-1] == 200
 
 
 def test_training_further_gives_the_bits_of_one_longer_run(small_run):
-    sandlot.resume(small_run, ticks=10_000)
-    assert contents(small_run) == contents(sandlot.train("keepaway", ticks=30_000))
+    resume(small_run, ticks=10_000)
+    assert contents(small_run) == contents(train("keepaway", ticks=30_000))
 
 
 @pytest.mark.parametrize("lost", [[], [CURVE, POLICY], [CURVE, POLICY, CHECKPOINT]])
@@ -60,12 +61,12 @@ def test_resuming_mends_a_run_killed_between_two_files(small_run, lost):
     whole = contents(small_run)
     for name in lost:
         (small_run.path / name).unlink()
-    assert contents(sandlot.resume(small_run)) == whole
+    assert contents(resume(small_run)) == whole
 
 
 def test_init_starts_from_the_policy_and_settings_of_another_run():
-    first = sandlot.train("keepaway", ticks=20_000, size=25, settings={"learner.tilings": 8})
-    second = sandlot.train("keepaway", init=first, ticks=1, settings={"learner.alpha": 1e-9})
+    first = train("keepaway", ticks=20_000, size=25, settings={"learner.tilings": 8})
+    second = train("keepaway", init=first, ticks=1, settings={"learner.alpha": 1e-9})
     assert (second.plan.world.size, second.plan.learner.tilings) == (25, 8)
     weights = [run.squads["player"].tensors["weights"] for run in (first, second)]
     assert weights[0].any()
@@ -73,7 +74,7 @@ def test_init_starts_from_the_policy_and_settings_of_another_run():
 
 
 def test_a_run_plays_in_its_own_world_unless_told_otherwise():
-    run = sandlot.train("keepaway", ticks=5000, keepers=4, size=25)
+    run = train("keepaway", ticks=5000, keepers=4, size=25)
     assert hold(run) == hold(run, keepers=4, size=25) != hold(run, size=30)
     with pytest.raises(SandlotError, match="does not fit"):
         hold(run, keepers=3)
@@ -82,23 +83,23 @@ def test_a_run_plays_in_its_own_world_unless_told_otherwise():
 
 
 def test_a_seat_that_did_not_train_borrows_a_member_that_did():
-    run = sandlot.train("keepaway", ticks=5000, seats={0: "hold"})
+    run = train("keepaway", ticks=5000, seats={0: "hold"})
     assert run.squads["player"].members([0, 1, 2]) == [0, 0, 1]
 
 
 def test_an_opponent_run_is_found_again_from_another_folder(monkeypatch):
-    sandlot.train("keepaway", ticks=2000, out="keepers")
-    run = sandlot.train("keepaway", role="taker", vs="keepers", ticks=2000).path.resolve()
+    train("keepaway", ticks=2000, out="keepers")
+    run = train("keepaway", role="taker", vs="keepers", ticks=2000).path.resolve()
     monkeypatch.chdir("runs")
-    assert sandlot.resume(run, ticks=1000).curve()["ticks"][-1] >= 3000
+    assert resume(run, ticks=1000).curve()["ticks"][-1] >= 3000
 
 
 def test_a_run_is_never_overwritten(small_run):
     before = contents(small_run)
     with pytest.raises(SandlotError, match="already holds a run"):
-        sandlot.train("keepaway", ticks=10, out=small_run.path)
+        train("keepaway", ticks=10, out=small_run.path)
     with locked(small_run.path), pytest.raises(SandlotError, match="Another command"):
-        sandlot.resume(small_run, ticks=10)
+        resume(small_run, ticks=10)
     assert contents(small_run) == before
 
 
@@ -118,12 +119,12 @@ def test_damage_is_named_and_nothing_more_is_lost(small_run, name, damage):
     damage(small_run.path / name)
     before = contents(small_run)
     with pytest.raises(SandlotError, match=name):
-        sandlot.resume(small_run) if name == CHECKPOINT else hold(small_run.path)
+        resume(small_run) if name == CHECKPOINT else hold(small_run.path)
     assert contents(small_run) == before
 
 
 def test_weights_of_another_shape_never_reach_a_kernel(small_run):
-    other = sandlot.train("keepaway", ticks=100, settings={"learner.tilings": 4})
+    other = train("keepaway", ticks=100, settings={"learner.tilings": 4})
     shutil.copy(other.path / POLICY, small_run.path / POLICY)
     with pytest.raises(SandlotError, match="'weights' does not fit"):
         hold(small_run.path)

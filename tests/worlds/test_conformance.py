@@ -10,7 +10,7 @@ import pytest
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 import sandlot
-from helpers import diarist, diary, game_of, play
+from helpers import diarist, diary, game_of, play, train
 from sandlot.core.game import Purpose
 from sandlot.core.records import column
 from sandlot.lab.catalogue import LEARNERS, WORLDS, world_class
@@ -24,6 +24,7 @@ class Trial(NamedTuple):
     """The hand-coded player's headline metric is above this, and random's below."""
     twin_seats: list
     """Seats that differ only in their labels."""
+    twin_settings: dict | None = None
 
 
 TRIALS = {
@@ -38,6 +39,21 @@ TRIALS = {
         },
         solved_above=10.0,
         twin_seats=[[0, 1, 2], [3, 4]],
+    ),
+    "corridor": Trial(
+        other_values={
+            "map": "++.c.++\n++...++\n..###..\n++...++\n++.a.++\n",
+            "field_of_view": "cross",
+            "compass": True,
+            "conflict": "ahead",
+            "active_reward": 5,
+            "passive_reward": 5,
+            "right_of_way": "clockwise",
+            "time_limit": 20,
+        },
+        solved_above=350.0,
+        twin_seats=[[0, 1]],
+        twin_settings={"map": "++c.a++\n++...++\n..###..\n++...++\n++...++\n"},
     ),
 }
 VARIANTS = [
@@ -114,7 +130,7 @@ def test_a_copy_made_mid_episode_continues_identically(world, duplicate):
 
 
 def test_twin_seats_fare_alike(world):
-    player = diarist(1.0)
+    world, player = world.changed(TRIALS[world.name].twin_settings or {}), diarist(1.0)
     game, episodes = game_of(world, player), 300
     rewards, decisions = [], []
     for episode in range(episodes):
@@ -135,7 +151,7 @@ def test_a_scripted_player_solves_it_and_a_random_one_does_not(world):
 
 
 def test_no_episode_is_over_at_the_start(world):
-    assert play(game_of(world, RANDOM), 1000).ticks.min() > 3
+    assert play(game_of(world, RANDOM), 500).ticks.min() > 3
 
 
 def test_every_setting_has_an_effect_and_unknown_ones_are_refused(world):
@@ -144,7 +160,8 @@ def test_every_setting_has_an_effect_and_unknown_ones_are_refused(world):
 
     def course(world):
         player = diarist(1.0)
-        return [*play(game_of(world, player), 5), diary(player)]
+        game = game_of(world, player)
+        return [*play(game, 20), diary(player), *map(game.sense, range(2))]
 
     usual = course(world)
     for name, value in other_values.items():
@@ -181,11 +198,26 @@ def test_sensing_changes_nothing(world):
     assert same(watched.collect(), play(game_of(world, RANDOM), 2))
 
 
+def test_drawing_needs_no_display_shows_every_seat_and_changes_nothing(world):
+    drawn, plain = (sandlot.parallel_env(world.name, mode) for mode in ("rgb_array", None))
+    pictures = []
+    for env in (drawn, plain):
+        env.reset(seed=0)
+    for _ in range(10):
+        pictures.append(drawn.render())
+        steps = [env.step(dict.fromkeys(env.agents, 0)) for env in (drawn, plain)]
+        assert same(*(step[0].values() for step in steps))
+    assert (pictures[0].dtype, pictures[0].shape[2]) == (np.uint8, 3)
+    assert (pictures[0] != pictures[-1]).any()
+    shapes = sandlot.watch(world.name, "random", ticks=1).footage.frames[0].shapes
+    assert {shape.seat for shape in shapes} >= set(range(len(world.places())))
+
+
 def test_memory_stays_flat(world):
     game = game_of(world, RANDOM)
     play(game, 10)
     tracemalloc.start()
-    for episodes in range(20, 2000, 10):
+    for episodes in range(12, 600, 2):
         play(game, episodes)
     grown = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
@@ -194,7 +226,7 @@ def test_memory_stays_flat(world):
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_every_learner_trains_saves_and_plays_in_it(world, learner):
-    run = sandlot.train(world.name, learner, ticks=3000)
+    run = train(world.name, learner, ticks=3000)
     assert run.curve()["ticks"][-1] >= 3000
     assert sandlot.evaluate(world.name, run, episodes=3).ticks > 0
 

@@ -22,6 +22,13 @@ from sandlot.worlds.corridor.grid import ANTICLOCKWISE, CLOCKWISE, new_grid
 from sandlot.worlds.corridor.rules import CorridorRules
 
 _GROUP_NAMES = ("clockwise", "anticlockwise")
+_TABLES = {
+    "shared": True,
+    "gamma": 0.88,
+    "first_temperature": 1.2,
+    "last_temperature": 0.01,
+    "cooling_episodes": 20_000,
+}
 
 
 class Corridor(World):
@@ -35,8 +42,13 @@ class Corridor(World):
         Metric("given_way", "Times that it was given way"),
     )
     default_learner = "meta"
-    default_ticks = 25_000_000
-    learner_defaults = MappingProxyType({"q": {"gamma": 0.9}, "meta": {"gamma": 0.9}})
+    default_ticks = 15_000_000
+    learner_defaults = MappingProxyType(
+        {
+            "q": {**_TABLES, "alpha": 0.01},
+            "meta": {**_TABLES, "alpha": 0.03, "strategy_alpha": 0.007},
+        }
+    )
 
     map: str = PAPER
     """A drawing, or a file that holds one: # wall, . floor, + corner, c and a starts."""
