@@ -150,9 +150,8 @@ def chain_trainee(learner, world=None):
 
 
 def room(number, member=0, legal=(True, True), engaged=False, first=False):
-    return Situation(
-        0, member, np.array([number], np.float32), number, np.array(legal), engaged, first
-    )
+    features = np.array([number], np.float32)
+    return Situation(0, member, features, number, np.array(legal), engaged, first, features[None])
 
 
 def transition(before, action, reward, discount, after, next_action):

@@ -38,6 +38,8 @@ class Clock(Record):
     """Within the episode."""
     total_ticks: int
     playing: bool
+    all_sensed: bool
+    """Every seat's features are those of this tick."""
     logged: int
     """Episodes in the results that Python has not yet collected."""
 
@@ -122,4 +124,13 @@ def _situation(board: Board, seat: int) -> Situation:
     features = board.features[seat, : account.feature_count]
     legal = board.legal[seat, : natural(account.action_count)]
     engaged, first = board.seats[seat].engaged, account.last_action == NO_ACTION
-    return Situation(seat, natural(account.member), features, account.state, legal, engaged, first)
+    return Situation(
+        seat,
+        natural(account.member),
+        features,
+        account.state,
+        legal,
+        engaged,
+        first,
+        board.features,
+    )

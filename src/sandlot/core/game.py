@@ -99,6 +99,7 @@ class Game:
         occupant.learns = player.gamma is not None
         occupant.gamma = 1.0 if player.gamma is None else player.gamma
         occupant.reads_features, occupant.reads_state = player.reads_features, player.reads_state
+        occupant.reads_everyone = player.reads_everyone
         if player.policy is not None:
             serve = serve_pupil if occupant.learns else serve_policy
             self._programs[index] = Program(player.label, serve, player.policy, self.board)

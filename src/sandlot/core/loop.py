@@ -20,6 +20,7 @@ class Occupant(Link):
     learns: bool
     gamma: float
     reads_features: bool
+    reads_everyone: bool
     reads_state: bool
 
 
@@ -67,7 +68,7 @@ def play(until_episode: int, until_tick: int, table: Table, board: Board) -> int
         else:
             return Pause.TEND.value
 
-        wanted_outside, anyone_left = False, False
+        wanted_outside = anyone_left = clock.all_sensed = False
         for seat in range(len(board.seats)):
             if not board.accounts[seat].done:
                 wanted_outside |= _attend(table, board, seat)
@@ -114,7 +115,7 @@ def _begin_episode(table: Table, board: Board) -> None:
 @inline
 def _tick(table: Table, board: Board) -> None:
     for seat in board.seats:
-        seat.reward, seat.deciding = 0.0, False
+        seat.reward, seat.deciding, seat.cut = 0.0, False, False
     call(table.rules, Ask.STEP.value, 0)
     board.clock.tick += 1
     board.clock.total_ticks += 1
@@ -123,7 +124,7 @@ def _tick(table: Table, board: Board) -> None:
         if not account.done:
             account.earned += seat.reward
             account.reward += account.discount * seat.reward
-            account.discount *= table.occupants[natural(account.player)].gamma
+            account.discount *= 0.0 if seat.cut else table.occupants[natural(account.player)].gamma
             account.ticks += 1
             if board.clock.tick >= table.time_limit and not seat.terminated:
                 seat.truncated = True
@@ -160,7 +161,12 @@ def _attend(table: Table, board: Board, index: int) -> bool:
 def _consult(table: Table, board: Board, seat: int) -> int:
     account = board.accounts[seat]
     occupant = table.occupants[natural(account.player)]
-    if occupant.reads_features:
+    if occupant.reads_everyone:
+        if not board.clock.all_sensed:
+            for anyone in range(len(board.seats)):
+                call(table.rules, Ask.SENSE.value, anyone)
+        board.clock.all_sensed = True
+    elif occupant.reads_features:
         call(table.rules, Ask.SENSE.value, seat)
     if occupant.reads_state:
         account.state = call(table.rules, Ask.STATE.value, seat)

@@ -30,6 +30,8 @@ class Situation(NamedTuple):
     """See `Seat.engaged`."""
     first: bool
     """This is the seat's first decision in the episode."""
+    everyone: Floats
+    """[seat, feature]: what each senses, if the player `reads_everyone`."""
 
 
 @compiled
@@ -42,7 +44,7 @@ class Transition(NamedTuple):
     reward: float
     """The rewards of the ticks between, each discounted to the time of `action`."""
     discount: float
-    """What the value of `after` is worth: gamma ** ticks, or 0 if the seat terminated."""
+    """What the value of `after` is worth: gamma ** ticks, or 0 after a termination or a cut."""
     ticks: int
     after: Situation
     next_action: int
@@ -81,6 +83,7 @@ class Player(NamedTuple):
     gamma: float | None = None
     """The discount a tick, if the policy is a `Pupil` that is to learn."""
     reads_features: bool = False
+    reads_everyone: bool = False
     reads_state: bool = False
     label: str = "a player"
 
@@ -97,13 +100,16 @@ class Team(NamedTuple):
     """How many seats it is trained in."""
     seats: int
     """How many seats the world has."""
+    widest: int
+    """The most features that any of them has."""
     time_limit: int
 
     @classmethod
     def of(cls, world: World, seat: int, members: int) -> "Team":
         """The team whose role is that of `seat`."""
         places = world.places()
-        return cls(places[seat].role, members, len(places), world.time_limit)
+        widest = max(len(place.role.features) for place in places)
+        return cls(places[seat].role, members, len(places), widest, world.time_limit)
 
 
 class Trainee(ABC):
@@ -120,7 +126,7 @@ class Trainee(ABC):
         """What `Learner.trainee` needs to go on, between episodes, as if never stopped."""
         return self.policy()
 
-    def tend(self) -> None:  # noqa: B027
+    def tend(self, share_done: float = 0.0) -> None:  # noqa: B027
         """Do what compiled code cannot, such as growing a table. `player` may change."""
 
 

@@ -79,3 +79,9 @@ def direction(stream: Stream) -> complex:
         if 0.0 < square <= 1.0:
             scale = 1.0 / math.sqrt(square)
             return complex(x * scale, y * scale)
+
+
+@kernel
+def normal(stream: Stream) -> float:
+    """A standard normal number, by Box and Muller's method."""
+    return math.sqrt(-2.0 * math.log(1.0 - uniform(stream))) * direction(stream).real

@@ -57,7 +57,7 @@ class Lesson(NamedTuple):
 
 
 class Seat(Record):
-    """What passes between the rules and a seat. The loop clears `reward` and `deciding`."""
+    """What passes between the rules and a seat. The loop clears `reward`, `deciding` and `cut`."""
 
     action: int
     """The seat's latest choice."""
@@ -67,6 +67,8 @@ class Seat(Record):
     """The seat must choose before the next tick."""
     terminated: bool
     truncated: bool
+    cut: bool
+    """A task ended in this tick, and the seat plays on: what follows is no part of its value."""
     engaged: bool
     """Others are near enough for an encounter to be going on. A world need not say."""
 
@@ -107,7 +109,7 @@ class World(Settings):
     default_learner: ClassVar[str]
     default_ticks: ClassVar[int]
     learner_defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
-    """Settings that suit this world, by learner."""
+    """Settings that suit this world, by learner. `ticks` among them replaces `default_ticks`."""
 
     time_limit: int = Field(ge=1, le=LONGEST_EPISODE)
     """Ticks after which an episode is cut short."""

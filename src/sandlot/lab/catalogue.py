@@ -10,11 +10,13 @@ from sandlot.core.world import World
 WORLDS = {
     "keepaway": "sandlot.worlds.keepaway.world:Keepaway",
     "corridor": "sandlot.worlds.corridor.world:Corridor",
+    "intersection": "sandlot.worlds.intersection.world:Intersection",
 }
 LEARNERS = {
     "q": "sandlot.learners.q_table:QLearning",
     "meta": "sandlot.learners.meta:MetaStrategy",
     "sarsa": "sandlot.learners.sarsa:Sarsa",
+    "ppo": "sandlot.learners.ppo.learner:PPO",
 }
 STUDIES = {
     "keepaway": "sandlot.studies.keepaway:STUDY",

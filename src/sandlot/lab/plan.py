@@ -61,19 +61,22 @@ class Plan:
         world = world_from(tree)
         given = dict(tree.get("learner", {}))
         name = str(given.pop("name", world.default_learner))
-        learner = learner_class(name).parse(
-            {**world.learner_defaults.get(name, {}), **given}, "learner."
-        )
+        suited = {"ticks": world.default_ticks, **world.learner_defaults.get(name, {})}
+        ticks = suited.pop("ticks")
+        learner = learner_class(name).parse({**suited, **given}, "learner.")
         terms = terms_from(tree, world)
         if not (terms.ticks or terms.episodes):
-            terms = terms.changed({"ticks": world.default_ticks})
+            terms = terms.changed({"ticks": ticks})
         return cls(world, learner, terms)
 
     def tree(self) -> Tree:
         return {
             **self.terms.model_dump(mode="json", exclude_none=True),
             "world": {"name": self.world.name, **self.world.model_dump(mode="json")},
-            "learner": {"name": self.learner.name, **self.learner.model_dump(mode="json")},
+            "learner": {
+                "name": self.learner.name,
+                **self.learner.model_dump(mode="json", exclude_none=True),
+            },
         }
 
 

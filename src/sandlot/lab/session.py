@@ -16,11 +16,11 @@ from sandlot.lab.runs import Checkpoint, Squad, load
 from sandlot.lab.seating import fixed_player, seat_players
 
 
-def tend(game: Game, trainees: Iterable[Trainee]) -> None:
+def tend(game: Game, trainees: Iterable[Trainee], share_done: float = 0.0) -> None:
     """Answer `Pause.TEND`. `trainees` are those of the game's learning players, in their order."""
     learning = [index for index, player in enumerate(game.players) if player.gamma is not None]
     for index, trainee in zip(learning, trainees):
-        trainee.tend()
+        trainee.tend(share_done)
         game.seat(index, trainee.player())
 
 
@@ -71,10 +71,10 @@ class Session:
                 return
             until_tick = min(self.curve.ticks + ticks, terms.ticks or FOREVER)
             game, until_episode = self.game(), min(self._stage()[1], terms.episodes or FOREVER)
-            if game.play(until_episode, until_tick) == Pause.TEND:
-                tend(game, self.trainees.values())
-            played = game.collect()
+            pause, played = game.play(until_episode, until_tick), game.collect()
             self.curve.add(played, self._seating.own_seats)
+            if pause == Pause.TEND:
+                tend(game, self.trainees.values(), self.share_done)
             yield played
 
     def checkpoint(self) -> Checkpoint:

@@ -160,5 +160,5 @@ class TableTrainee(Trainee):
     def policy(self) -> Tensors:
         return contents(self.pupil.table)
 
-    def tend(self) -> None:
+    def tend(self, share_done: float = 0.0) -> None:
         self.pupil = self.pupil._replace(table=grown(self.pupil.table))

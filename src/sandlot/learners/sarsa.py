@@ -210,7 +210,7 @@ class _SarsaTrainee(Trainee):
         joints = tiles.joint_features + tiles.joint_shifts
         return {"axes": tiles.axes, "joints": joints, "weights": weights}
 
-    def tend(self) -> None:
+    def tend(self, share_done: float = 0.0) -> None:
         if self._pupil.rates.diverged:
             raise SandlotError(
                 "Sarsa's values diverged. Lower learner.alpha or learner.trace_decay."

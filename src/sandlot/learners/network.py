@@ -1,0 +1,81 @@
+"""A multi-layer perceptron with ReLUs that plays in the compiled loop, with no PyTorch."""
+
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from sandlot.core.jit import compiled, inline, natural
+from sandlot.core.player import Tensors
+from sandlot.core.records import Floats, Integers
+from sandlot.learners.tensors import checked
+
+_AT_ONCE = 4
+
+
+@compiled
+class Network(NamedTuple):
+    widths: Integers
+    """Of the input, each hidden layer and the output."""
+    weights: Floats
+    """Layer after layer: a row of biases, then a row for each input."""
+    centre: Floats
+    scale: Floats
+    """An input is (feature - centre) * scale."""
+    activations: Floats
+    """Room for two layers."""
+    active: Integers
+    """Room for the numbers of a layer's inputs that are not zero."""
+
+    @classmethod
+    def holding(cls, tensors: Tensors, widths: list[int]) -> Self:
+        """`tensors` has `centre`, `scale`, and each layer's `weight.N` [out, in] and `bias.N`."""
+        layers = [
+            part.ravel()
+            for n, (inputs, outputs) in enumerate(pairwise(widths))
+            for part in (
+                checked(tensors, f"bias.{n}", np.float32, outputs),
+                checked(tensors, f"weight.{n}", np.float32, outputs, inputs).T,
+            )
+        ]
+        centre, scale = (checked(tensors, it, np.float32, widths[0]) for it in ("centre", "scale"))
+        room = max(widths) + _AT_ONCE
+        scratch = (np.zeros((2, room), np.float32), np.zeros(room, np.int64))
+        return cls(np.array(widths, np.int64), np.concatenate(layers), centre, scale, *scratch)
+
+    def forward(self, features: Floats, outputs: Floats) -> None:
+        depth, start = len(self.widths) - 1, 0
+        for index in range(len(features)):
+            self.activations[0, index] = (features[index] - self.centre[index]) * self.scale[index]
+        for layer in range(depth):
+            inputs = self.activations[layer & 1, : natural(self.widths[layer])]
+            sums = self.activations[~layer & 1, : natural(self.widths[layer + 1])]
+            _layer(inputs, layer > 0, self.weights[natural(start) :], self.active, sums)
+            start += (len(inputs) + 1) * len(sums)
+        for index in range(len(outputs)):
+            outputs[index] = self.activations[depth & 1, index]
+
+
+@inline
+def _layer(
+    inputs: Floats, rectified: bool, weights: Floats, active: Integers, sums: Floats
+) -> None:
+    """Most units are off behind a ReLU, so only the others' rows are read, four in a pass."""
+    count, width = 0, len(sums)
+    for index in range(len(inputs)):
+        active[natural(count)] = index
+        count += (inputs[index] > 0.0) | (not rectified)
+    for unit in range(width):
+        sums[unit] = weights[unit]
+    whole = count - count % _AT_ONCE
+    for first in range(0, whole, _AT_ONCE):
+        i, j, k, m = active[first], active[first + 1], active[first + 2], active[first + 3]
+        a, b, c, d = inputs[i], inputs[j], inputs[k], inputs[m]
+        row_a, row_b = weights[natural((i + 1) * width) :], weights[natural((j + 1) * width) :]
+        row_c, row_d = weights[natural((k + 1) * width) :], weights[natural((m + 1) * width) :]
+        for unit in range(width):
+            sums[unit] += (a * row_a[unit] + b * row_b[unit]) + (c * row_c[unit] + d * row_d[unit])
+    for index in active[whole:count]:
+        value, row = inputs[index], weights[natural((index + 1) * width) :]
+        for unit in range(width):
+            sums[unit] += value * row[unit]

@@ -1,0 +1,71 @@
+"""PPO's settings, and its saved policy as a player."""
+
+from importlib.util import find_spec
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from sandlot.core.errors import SandlotError
+from sandlot.core.player import Learner, Player, Team, Tensors, Trainee
+from sandlot.learners.network import Network
+from sandlot.learners.ppo.rollouts import NetworkPolicy
+
+Layers = Annotated[tuple[Annotated[int, Field(ge=1, le=4096)], ...], Field(max_length=8)]
+
+
+class PPO(Learner):
+    """Proximal policy optimisation, with one network for all of a role's seats. Needs PyTorch."""
+
+    name = "ppo"
+
+    hidden: Layers = (256, 256)
+    """The widths of the policy's hidden layers."""
+    critic_hidden: Layers | None = None
+    """The critic's, if they are to differ."""
+    central_critic: bool = False
+    """The critic also sees what every other seat senses (MAPPO)."""
+    batch: int = Field(16_384, ge=2, le=2**22)
+    """An update follows the first episode that ends with this many decisions gathered."""
+    minibatch: int = Field(1024, ge=2, le=2**22)
+    """Decisions in one gradient step, or up to twice as many, so that none is left over."""
+    epochs: int = Field(2, ge=1, le=100)
+    """Passes over each batch."""
+    learning_rate: float = Field(5e-4, gt=0.0)
+    """Adam's, at first."""
+    anneal: bool = True
+    """The learning rate and the entropy bonus fall, in a straight line, to 0 at the run's end."""
+    gamma: float = Field(0.99, ge=0.0, le=1.0)
+    """The discount a tick."""
+    trace_decay: float = Field(0.95, ge=0.0, le=1.0)
+    """Lambda of the advantage estimate, a decision."""
+    clip: float = Field(0.2, gt=0.0)
+    """How far an action's chance may move in one update and still gain by it."""
+    entropy: float = Field(0.01, ge=0.0)
+    """The weight of the bonus for staying random."""
+    gradient_limit: float = Field(0.5, gt=0.0)
+    """The greatest norm of each network's gradient."""
+    greedy: bool = False
+    """The saved policy takes its likeliest action. If false, it draws one, as in training."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where updates are computed. With auto, on a CUDA GPU if there is one."""
+
+    def trainee(self, team: Team, seed: int, tensors: Tensors | None) -> Trainee:
+        if find_spec("torch") is None:
+            raise SandlotError(
+                'Training with ppo needs PyTorch. In Sandlot\'s folder: pip install ".[deep]"'
+            )
+        from sandlot.learners.ppo.trainee import PPOTrainee
+
+        return PPOTrainee(self, team, seed, tensors)
+
+    def frozen(self, team: Team, policy: Tensors) -> Player:
+        played = self.network_policy(team, policy, greedy=self.greedy)
+        return Player(played, reads_features=True, label="a network")
+
+    def widths(self, team: Team) -> list[int]:
+        return [len(team.role.features), *self.hidden, len(team.role.actions)]
+
+    def network_policy(self, team: Team, tensors: Tensors, *, greedy: bool) -> NetworkPolicy:
+        logits = np.zeros(len(team.role.actions), np.float32)
+        return NetworkPolicy(Network.holding(tensors, self.widths(team)), logits, greedy)

@@ -1,0 +1,1 @@
+"""A crossing with no lanes, signs or signals, after Ganz and Keselbrener."""

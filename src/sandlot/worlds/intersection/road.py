@@ -1,0 +1,44 @@
+"""The crossing: two roads along the axes, with a block of wall in each corner."""
+
+from sandlot.core.geometry import clamp, seen_from
+from sandlot.core.jit import kernel
+
+HALF_WIDTH = 7.0
+ARM = 40.0
+"""From the centre to each open end."""
+ARMS = (1 + 0j, 1j, -1 + 0j, -1j)
+
+
+@kernel
+def arm_of(position: complex) -> complex:
+    """The unit vector out along the arm that holds `position`; 0 in the square where they meet."""
+    if abs(position.real) > HALF_WIDTH:
+        return complex(1.0 if position.real > 0.0 else -1.0, 0.0)
+    if abs(position.imag) > HALF_WIDTH:
+        return complex(0.0, 1.0 if position.imag > 0.0 else -1.0)
+    return 0j
+
+
+@kernel
+def offset_to_the_right(position: complex, facing: complex) -> float:
+    """Metres right of the arm's middle, for one who faces that way along it; 0 in the square."""
+    arm = arm_of(position)
+    outward = seen_from(arm, facing).real
+    return seen_from(arm, position).imag * (
+        1.0 if outward > 0.0 else -1.0 if outward < 0.0 else 0.0
+    )
+
+
+@kernel
+def target(position: complex, exit: complex) -> complex:
+    """The nearest point of the line across the end of the arm `exit`."""
+    aside = clamp(seen_from(exit, position).imag, -HALF_WIDTH, HALF_WIDTH)
+    return exit * complex(ARM, aside)
+
+
+@kernel
+def metres_to_go(position: complex, exit: complex) -> float:
+    """Along the roads. Away from the square it is the same across a road, so favours no side."""
+    place = seen_from(exit, position)
+    beyond = max(0.0, abs(place.imag) - HALF_WIDTH)
+    return ARM + beyond - place.real * max(0.0, 1.0 - beyond / HALF_WIDTH)

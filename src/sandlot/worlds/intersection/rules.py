@@ -1,0 +1,132 @@
+"""Traffic at the crossing. Each seat makes a fixed number of trips, one after another."""
+
+from typing import NamedTuple
+
+from sandlot.core.geometry import dot, length
+from sandlot.core.jit import compiled, inline
+from sandlot.core.records import Doubles, Flags, Floats, Record, Records
+from sandlot.core.streams import Stream, below, between, subkey
+from sandlot.core.world import Seat
+from sandlot.worlds.intersection import senses
+from sandlot.worlds.intersection.cars import HALF_CAR, Car, steer
+from sandlot.worlds.intersection.collisions import cars_collide, hits_wall
+from sandlot.worlds.intersection.road import ARM, ARMS, arm_of, metres_to_go, offset_to_the_right
+from sandlot.worlds.intersection.scripted import drive
+from sandlot.worlds.intersection.senses import Rays
+
+ENTRY_SPEED = 3.0
+CLEAR_ENTRY = 12.0
+"""Metres of the arm that must be empty for a car to enter: room for it and another to stop."""
+_ENTRY_SPREAD = 0.5
+
+
+class Terms(Record):
+    trips: int
+    trip_ticks: int
+    sensor_noise: float
+    arrival_reward: float
+    crash_reward: float
+    tick_reward: float
+    progress_reward: float
+
+
+@compiled
+class IntersectionRules(NamedTuple):
+    terms: Terms
+    cars: Records[Car]
+    rays: Rays
+    noise: Stream
+
+    def reset(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
+        for car in self.cars:
+            car.on_road, car.position, car.facing, car.exit = False, 0j, 1 + 0j, 1 + 0j
+            car.trips = car.arrivals = car.crashes = 0
+            car.speed = car.metres_left = car.metres_right = 0.0
+        _let_cars_in(self, seats, stream)
+
+    def step(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
+        cars = self.cars
+        for index in range(len(cars)):
+            car = cars[index]
+            if car.on_road:
+                steer(car, seats[index].action)
+                car.crashed = hits_wall(car)
+                for earlier in range(index):
+                    if cars[earlier].on_road and cars_collide(car, cars[earlier]):
+                        car.crashed = cars[earlier].crashed = True
+        for index in range(len(cars)):
+            if cars[index].on_road:
+                _move(self.terms, cars[index], seats[index])
+        _let_cars_in(self, seats, stream)
+
+    def sense(self, seat: int, features: Floats) -> None:
+        car = self.cars[seat]
+        self.rays.cast(self.cars, seat)
+        self.noise.position = car.noise_key
+        senses.sense(car, self.rays, self.terms.sensor_noise, self.noise, features)
+
+    def state(self, seat: int) -> int:
+        self.rays.cast(self.cars, seat)
+        return senses.table_state(self.cars[seat], self.rays)
+
+    def script(self, seat: int, script: int, stream: Stream) -> int:
+        return drive(self.cars, seat, script)
+
+    def measure(self, seat: int, metrics: Doubles) -> None:
+        car, trips = self.cars[seat], self.terms.trips
+        metres = car.metres_left + car.metres_right
+        metrics[0], metrics[1] = car.arrivals / trips, car.crashes / trips
+        metrics[2] = (trips - car.arrivals - car.crashes) / trips
+        metrics[3] = car.metres_left / metres if metres > 0.0 else 0.5
+
+
+@inline
+def _move(terms: Terms, car: Car, seat: Seat) -> None:
+    to_go = metres_to_go(car.position, car.exit)
+    car.position += car.travel
+    car.trip_ticks += 1
+    progress = to_go - metres_to_go(car.position, car.exit)
+    seat.reward = terms.tick_reward + terms.progress_reward * progress
+    offset = offset_to_the_right(car.position, car.facing)
+    car.metres_left += length(car.travel) * (offset < 0.0)
+    car.metres_right += length(car.travel) * (offset > 0.0)
+
+    has_left = max(abs(car.position.real), abs(car.position.imag)) > ARM
+    if car.crashed or (has_left and arm_of(car.position) != car.exit):
+        car.crashes += 1
+        seat.reward += terms.crash_reward
+    elif has_left:
+        car.arrivals += 1
+        seat.reward += terms.arrival_reward
+    elif car.trip_ticks < terms.trip_ticks:
+        return
+    car.on_road = False
+    car.trips += 1
+    seat.cut, seat.terminated = True, car.trips == terms.trips
+
+
+@inline
+def _let_cars_in(game: IntersectionRules, seats: Records[Seat], stream: Stream) -> None:
+    cars = game.cars
+    first = below(stream, len(cars))  # so that no seat is ahead in the queue
+    for turn in range(first, first + len(cars)):
+        index = turn if turn < len(cars) else turn - len(cars)
+        car = cars[index]
+        if not car.on_road and car.trips < game.terms.trips:
+            arm = below(stream, len(ARMS))
+            if _is_clear(cars, ARMS[arm]):
+                aside = between(stream, -_ENTRY_SPREAD, _ENTRY_SPREAD)
+                car.position = ARMS[arm] * complex(ARM - HALF_CAR.real, aside)
+                car.facing, car.speed = -ARMS[arm], ENTRY_SPEED
+                car.exit = ARMS[(arm + 1 + below(stream, len(ARMS) - 1)) % len(ARMS)]
+                car.on_road, car.trip_ticks = True, 0
+        car.noise_key = subkey(stream.position, index)
+        seats[index].deciding = car.on_road
+
+
+@inline
+def _is_clear(cars: Records[Car], arm: complex) -> bool:
+    for car in cars:
+        if car.on_road and dot(arm, car.position) > ARM - HALF_CAR.real - CLEAR_ENTRY:
+            return False
+    return True

@@ -1,0 +1,68 @@
+"""The intersection's settings, seats and metrics."""
+
+from types import MappingProxyType
+
+from pydantic import Field
+
+from sandlot.core.scene import Backdrop, Shape
+from sandlot.core.streams import Stream
+from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Role, World
+from sandlot.worlds.intersection import scene, senses
+from sandlot.worlds.intersection.cars import Action, Car
+from sandlot.worlds.intersection.rules import IntersectionRules, Terms
+from sandlot.worlds.intersection.scripted import SCRIPTS
+
+_DRIVER = Role(
+    "driver", senses.FEATURES, tuple(it.name.lower() for it in Action), senses.STATES, SCRIPTS
+)
+
+
+class Intersection(World):
+    """Cars cross a junction with no lanes, signs or signals, and must find rules of their own."""
+
+    name = "intersection"
+    metrics = (
+        Metric("arrival_rate", "Trips that reached their target", is_share=True),
+        Metric(
+            "crash_rate", "Trips that hit a car or a wall, or left by another arm", is_share=True
+        ),
+        Metric("timeout_rate", "Trips that did neither in time", is_share=True),
+        Metric(
+            "left_share", "Metres driven in the arms that were left of the middle", is_share=True
+        ),
+    )
+    default_learner = "ppo"
+    default_ticks = 6_000_000
+    learner_defaults = MappingProxyType({"ppo": {}})
+
+    cars: int = Field(8, ge=2, le=32)
+    """How many. A car waits off the road until an arm's end is clear."""
+    sensor_noise: float = Field(0.0, ge=0.0, le=senses.RANGE)
+    """The standard deviation of each ray's distance, in metres."""
+    trips: int = Field(5, ge=1, le=1000)
+    """Each car's trips in an episode."""
+    trip_ticks: int = Field(300, ge=1, le=LONGEST_EPISODE)
+    """Ticks of 0.2 s after which a trip has timed out."""
+    arrival_reward: float = Field(10.0, ge=-1000.0, le=1000.0)
+    """For reaching the target."""
+    crash_reward: float = Field(-30.0, ge=-1000.0, le=1000.0)
+    """For a crash, to every car in it."""
+    tick_reward: float = Field(-0.01, ge=-1000.0, le=1000.0)
+    """For each tick on the road."""
+    progress_reward: float = Field(0.2, ge=-1000.0, le=1000.0)
+    """Shaping, which the source has not: for each metre nearer the target, along the roads."""
+    time_limit: int = Field(3000, ge=1, le=LONGEST_EPISODE)
+    """Ticks after which an episode is cut short. Trips not made by then have timed out."""
+
+    def places(self) -> tuple[Place, ...]:
+        return tuple(Place(f"car_{seat}", _DRIVER, seat % 2) for seat in range(self.cars))
+
+    def rules(self) -> IntersectionRules:
+        terms = Terms.one(**{name: getattr(self, name) for name in Terms.dtype.names or ()})
+        return IntersectionRules(terms, Car.many(self.cars), senses.new_rays(), Stream.one())
+
+    def backdrop(self) -> Backdrop:
+        return scene.backdrop()
+
+    def figures(self, rules: IntersectionRules) -> list[Shape]:
+        return scene.figures(rules.cars)
