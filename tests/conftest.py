@@ -2,6 +2,7 @@ import os
 
 # Before Numba is imported. Commands that the tests start inherit it.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests already run on every core
 
 import pytest
 
@@ -16,3 +17,12 @@ def _in_scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def small_run(tmp_path):
     return train("keepaway", ticks=20_000, out=tmp_path / "small")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every optional tool, so there a skipped test is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("SANDLOT_SKIP_NOTHING"):
+        report.outcome, report.longrepr = "failed", f"Skipped: {report.longrepr}"
+    return report

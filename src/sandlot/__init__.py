@@ -7,7 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sandlot.bridges.gymnasium import gym_env as gym_env
     from sandlot.bridges.pettingzoo import parallel_env as parallel_env
+    from sandlot.bridges.stable_baselines import sb3_env as sb3_env
+    from sandlot.bridges.vector import vector_env as vector_env
     from sandlot.core.errors import SandlotError as SandlotError
     from sandlot.lab.benchmarks import bench as bench
     from sandlot.lab.descriptions import catalogue as catalogue
@@ -27,12 +30,15 @@ _HOMES = {
     "catalogue": "lab.descriptions",
     "describe": "lab.descriptions",
     "evaluate": "lab.evaluation",
+    "gym_env": "bridges.gymnasium",
     "load": "lab.runs",
     "parallel_env": "bridges.pettingzoo",
     "report": "lab.reports",
     "reproduce": "studies.reproduction",
     "resume": "lab.training",
+    "sb3_env": "bridges.stable_baselines",
     "train": "lab.training",
+    "vector_env": "bridges.vector",
     "verify": "lab.verification",
     "watch": "lab.watching",
 }

@@ -1,17 +1,20 @@
 """What every world in the catalogue must do. A new world needs only its entry in `TRIALS`."""
 
 import copy
+import gc
 import pickle
 import tracemalloc
 from typing import NamedTuple
 
 import numpy as np
 import pytest
+from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 import sandlot
 from helpers import diarist, diary, game_of, play, train
 from sandlot.core.game import Purpose
+from sandlot.core.player import Player
 from sandlot.core.records import column
 from sandlot.lab.catalogue import LEARNERS, WORLDS, world_class
 from sandlot.learners.chance import RANDOM
@@ -54,6 +57,21 @@ TRIALS = {
         solved_above=350.0,
         twin_seats=[[0, 1]],
         twin_settings={"map": "++c.a++\n++...++\n..###..\n++...++\n++...++\n"},
+    ),
+    "intersection": Trial(
+        other_values={
+            "cars": 32,
+            "sensor_noise": 1,
+            "trips": 1,
+            "trip_ticks": 30,
+            "arrival_reward": 1,
+            "crash_reward": -1,
+            "tick_reward": -1,
+            "progress_reward": 0,
+            "time_limit": 20,
+        },
+        solved_above=0.97,
+        twin_seats=[range(8)],
     ),
 }
 VARIANTS = [
@@ -161,7 +179,9 @@ def test_every_setting_has_an_effect_and_unknown_ones_are_refused(world):
     def course(world):
         player = diarist(1.0)
         game = game_of(world, player)
-        return [*play(game, 20), diary(player), *map(game.sense, range(2))]
+        scripted = Player(script=int(world.places()[0].role.scripts["hand-coded"]))
+        skilled = play(game_of(world, scripted), 1).rewards
+        return [*play(game, 10), diary(player), *map(game.sense, range(2)), skilled]
 
     usual = course(world)
     for name, value in other_values.items():
@@ -209,26 +229,47 @@ def test_drawing_needs_no_display_shows_every_seat_and_changes_nothing(world):
         assert same(*(step[0].values() for step in steps))
     assert (pictures[0].dtype, pictures[0].shape[2]) == (np.uint8, 3)
     assert (pictures[0] != pictures[-1]).any()
-    shapes = sandlot.watch(world.name, "random", ticks=1).footage.frames[0].shapes
-    assert {shape.seat for shape in shapes} >= set(range(len(world.places())))
+    frames = sandlot.watch(world.name, "hand-coded", ticks=100).footage.frames
+    assert {it.seat for frame in frames for it in frame.shapes} >= set(range(len(world.places())))
 
 
 def test_memory_stays_flat(world):
     game = game_of(world, RANDOM)
-    play(game, 10)
     tracemalloc.start()
-    for episodes in range(12, 600, 2):
+    held = []
+    for episodes in range(1, 201):
         play(game, episodes)
-    grown = tracemalloc.get_traced_memory()[0]
+        if episodes % 100 == 0:
+            gc.collect()
+            held.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert grown < 50_000
+    assert held[1] - held[0] < 20_000  # NumPy keeps a few small buffers
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_every_learner_trains_saves_and_plays_in_it(world, learner):
+    if learner == "ppo":
+        pytest.importorskip("torch")
     run = train(world.name, learner, ticks=3000)
     assert run.curve()["ticks"][-1] >= 3000
     assert sandlot.evaluate(world.name, run, episodes=3).ticks > 0
+
+
+@pytest.mark.parametrize("options", [{}, {"seat": "side"}, {"discrete": True}], ids=str)
+def test_gymnasium_accepts_it(world, options):
+    check_env(sandlot.gym_env(world.name, **options), skip_render_check=True)
+
+
+def test_many_worlds_play_the_same_games_at_any_batch_size_and_on_any_threads(world):
+    def course(worlds, threads):
+        env = sandlot.vector_env(world.name, worlds, threads=threads, time_limit=30)
+        seen, rng = [env.reset(seed=7)[0][:2].copy()], np.random.default_rng(0)
+        for _ in range(70):
+            actions = rng.integers(len(env.role.actions), size=(9, len(env.agents)))
+            seen += [array[:2].copy() for array in env.step(actions[:worlds])[:4]]
+        return seen
+
+    assert same(course(2, threads=2), course(9, threads=3))
 
 
 def test_pettingzoo_accepts_it(world):

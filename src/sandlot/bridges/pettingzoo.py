@@ -1,6 +1,5 @@
 """Any world as a PettingZoo `ParallelEnv`."""
 
-import secrets
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -9,14 +8,13 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
+from sandlot.bridges.outside import Camera, checked_action, checked_seed, feature_space, seat_info
 from sandlot.core.errors import SandlotError, unknown
-from sandlot.core.game import LARGEST_SEED, Game, Purpose
+from sandlot.core.game import Game, Purpose
 from sandlot.core.player import EXTERNAL
 from sandlot.core.records import Floats, column
-from sandlot.core.world import Role, World
+from sandlot.core.world import World
 from sandlot.lab.catalogue import world_class
-from sandlot.lab.plan import Terms
-from sandlot.views.pictures import Painter
 
 Observations: TypeAlias = dict[str, Floats]
 Infos: TypeAlias = dict[str, dict[str, Any]]
@@ -30,12 +28,6 @@ def parallel_env(
     return SandlotParallelEnv(world_class(world).parse(settings), render_mode)
 
 
-def feature_space(role: Role) -> spaces.Box:
-    low = np.array([feature.low for feature in role.features], np.float32)
-    high = np.array([feature.high for feature in role.features], np.float32)
-    return spaces.Box(low, high, dtype=np.float32)
-
-
 class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
     """A step runs on to the next tick at which any agent must decide, or ends.
 
@@ -44,16 +36,9 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
     """
 
     def __init__(self, world: World, render_mode: str | None = None) -> None:
-        if render_mode not in (None, "rgb_array"):
-            raise unknown("render_mode", str(render_mode), ["rgb_array"])
-        places = world.places()
-        self.metadata = {
-            "name": f"sandlot_{world.name}",
-            "render_modes": ["rgb_array"],
-            "render_fps": world.backdrop().ticks_a_second,
-        }
+        places, self._camera = world.places(), Camera(world, render_mode)
+        self.metadata = {"name": f"sandlot_{world.name}", **self._camera.metadata}
         self.render_mode = render_mode
-        self._painter = Painter(world.backdrop()) if render_mode else None
         self.possible_agents = [place.name for place in places]
         self.agents: list[str] = []
         self.observation_spaces = {place.name: feature_space(place.role) for place in places}
@@ -62,7 +47,7 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
         }
         self._seats = {place.name: seat for seat, place in enumerate(places)}
         self._game = Game(world, [EXTERNAL], [[(0, 0)] * len(places)])
-        self._seed, self._episode = secrets.randbelow(LARGEST_SEED), 0
+        self._seed, self._episode = checked_seed(None), 0
         self._paid = np.zeros(len(places))
 
     def observation_space(self, agent: str) -> spaces.Box:
@@ -76,7 +61,7 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
     ) -> tuple[Observations, Infos]:
         """Begin the first episode of `seed`, or with no seed the next episode."""
         if seed is not None:
-            self._seed, self._episode = Terms.parse({"seed": seed}).seed, 0
+            self._seed, self._episode = checked_seed(seed), 0
         self._game.start(self._seed, Purpose.TRAINING, self._episode)
         self._episode += 1
         self._paid[:] = 0.0
@@ -104,43 +89,26 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
         return observations, rewards, terminations, truncations, infos
 
     def render(self) -> NDArray[np.uint8]:
-        """The world as it stands, [row, column, (red, green, blue)]."""
-        if self._painter is None:
-            raise SandlotError('To render, make the environment with render_mode="rgb_array".')
-        return np.array(self._painter.paint(self._game.world.figures(self._game.rules)))
+        return self._camera.shoot(self._game)
 
     def _checked(self, actions: Mapping[str, Any]) -> dict[int, int]:
         """The deciding seats' actions. Nothing is played unless all of them are good."""
         for agent in actions:
             if agent not in self._seats:
                 raise unknown("agent", str(agent), self._seats)
-        board, chosen = self._game.board, {}
+        chosen = {}
         for agent in self.agents:
             seat = self._seats[agent]
-            deciding, count = board.seats[seat].deciding, self.action_spaces[agent].n
-            if actions.get(agent) is None and not deciding:
-                continue
-            if agent not in actions:
-                raise SandlotError(f"{agent} must decide, and was given no action.")
-            action = np.asarray(actions[agent])
-            legal = [n for n in range(count) if board.legal[seat, n] or not deciding]
-            if action.size != 1 or action.dtype.kind not in "iu" or action.item() not in legal:
-                raise SandlotError(f"{agent} cannot play {actions[agent]!r}. Choose from {legal}.")
-            if deciding:
-                chosen[seat] = action.item()
+            if self._game.board.seats[seat].deciding:
+                if agent not in actions:
+                    raise SandlotError(f"{agent} must decide, and was given no action.")
+                chosen[seat] = checked_action(self._game, seat, actions[agent])
+            elif actions.get(agent) is not None:
+                checked_action(self._game, seat, actions[agent])
         return chosen
 
     def _observations(self) -> Observations:
         return {agent: self._game.sense(self._seats[agent]) for agent in self.agents}
 
     def _infos(self, ticks: int) -> Infos:
-        board, infos = self._game.board, {}
-        for agent in self.agents:
-            seat = self._seats[agent]
-            mask = board.legal[seat, : self.action_spaces[agent].n].astype(np.int8)
-            deciding = bool(board.seats[seat].deciding)
-            infos[agent] = {"deciding": deciding, "action_mask": mask, "ticks": ticks}
-            if not board.clock.playing:
-                names = (metric.name for metric in self._game.world.metrics)
-                infos[agent]["metrics"] = dict(zip(names, board.metrics[seat].tolist()))
-        return infos
+        return {agent: seat_info(self._game, self._seats[agent], ticks) for agent in self.agents}

@@ -20,7 +20,6 @@ Lineup: TypeAlias = Sequence[tuple[int, int]]
 
 FOREVER = 2**62
 LARGEST_SEED = 2**63 - 1
-_RESULTS_KEPT = 1024
 
 
 class Purpose(IntEnum):
@@ -48,6 +47,7 @@ class Game:
         lineups: Sequence[Lineup],
         *,
         tick_by_tick: bool = False,
+        results_kept: int = 1024,
     ) -> None:
         self.world, self.players = world, list(players)
         self.rules, self.board = world.rules(), _empty_board(world)
@@ -57,9 +57,9 @@ class Game:
             lineups=np.array(lineups, np.int64),
             time_limit=world.time_limit,
             tick_by_tick=tick_by_tick,
-            episode_ticks=np.zeros(_RESULTS_KEPT, np.int64),
-            episode_rewards=np.zeros((_RESULTS_KEPT, len(self.board.seats))),
-            episode_metrics=np.zeros((_RESULTS_KEPT, *self.board.metrics.shape)),
+            episode_ticks=np.zeros(results_kept, np.int64),
+            episode_rewards=np.zeros((results_kept, len(self.board.seats))),
+            episode_metrics=np.zeros((results_kept, *self.board.metrics.shape)),
         )
         self._link()
 
@@ -89,6 +89,12 @@ class Game:
 
     def state(self, seat: int) -> int:
         return self._rules(Ask.STATE.value, seat)
+
+    def links(self) -> tuple[Link, Link]:
+        """The loop and the rules, for compiled code to call. Good while the game lives."""
+        loop_link = Link.one()
+        self._loop.attach(loop_link)
+        return loop_link, self._table.rules
 
     def seat(self, index: int, player: Player) -> None:
         """Put `player` in the place of the one at `index`."""

@@ -22,6 +22,7 @@ STUDIES = {
     "keepaway": "sandlot.studies.keepaway:STUDY",
     "corridor-strategies": "sandlot.studies.corridor_strategies:STUDY",
     "corridor-adaptation": "sandlot.studies.corridor_adaptation:STUDY",
+    "social-laws": "sandlot.studies.social_laws:STUDY",
 }
 
 

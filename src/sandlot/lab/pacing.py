@@ -1,5 +1,6 @@
 """Plays in short spells, so that Python can show progress and answer Ctrl-C between them."""
 
+import os
 import signal
 import threading
 import time
@@ -22,6 +23,11 @@ Watcher: TypeAlias = Callable[[Progress], None]
 
 def unwatched(progress: Progress) -> None:
     pass
+
+
+def cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)  # Linux: what a container or a job may use
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 def spells() -> Iterator[int]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sandlot.lab.statistics import Estimate, estimate_mean
+from sandlot.lab.statistics import Estimate, estimate_mean, estimate_share
 from sandlot.studies.study import Claim, Results, Study, Verdict
 from sandlot.views.pages import Block, Heading, Page, Paragraph, Table
 
@@ -31,7 +31,8 @@ class Outcome:
         found = []
         for heading, claims in self.study.claims.items():
             for claim in claims:
-                ours = estimate_mean([claim.measure(results) for results in self.results])
+                measures = [claim.measure(results) for results in self.results[: claim.seeds]]
+                ours = (estimate_share if claim.is_share else estimate_mean)(measures)
                 verdict = Verdict.NONE if self.quick else claim.verdict(ours)
                 found.append(Finding(heading, claim, ours, verdict))
         return found

@@ -4,7 +4,6 @@ The workers are threads: the compiled loop does not hold Python's lock, and they
 """
 
 import json
-import os
 import threading
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from importlib.metadata import version
@@ -17,7 +16,7 @@ from sandlot.core.errors import SandlotError, unknown
 from sandlot.core.player import Tensors
 from sandlot.lab.catalogue import STUDIES
 from sandlot.lab.files import PathLike, read_tensors, read_toml, write_tensors, write_whole
-from sandlot.lab.pacing import Progress, Watcher, unwatched
+from sandlot.lab.pacing import Progress, Watcher, cores, unwatched
 from sandlot.lab.plan import FORMAT
 from sandlot.lab.runs import REPORT, locked
 from sandlot.studies.outcome import Outcome
@@ -58,8 +57,10 @@ def reproduce(
         except KeyboardInterrupt:
             raise KeyboardInterrupt("Stopped. The same command goes on from here.") from None
         prerequisites = {arm.after for arm in design.arms}
-        judged = [arm.name for arm in design.arms if arm.name not in prerequisites]
-        results = [{name: trials.read(name, seed) for name in judged} for seed in range(seeds)]
+        results = [dict[str, Tensors]() for _ in range(seeds)]
+        for arm in design.arms:
+            for seed in range(seeds)[: arm.seeds] if arm.name not in prerequisites else ():
+                results[seed][arm.name] = trials.read(arm.name, seed)
         outcome = Outcome(study, quick, folder / REPORT, design, results)
         write_whole(folder / VERDICTS, json.dumps(outcome.as_json(), indent=2))
         write_whole(outcome.report, outcome.page().html())
@@ -92,11 +93,11 @@ class _Trials:
             raise SandlotError(f"{error} Delete it, and that trial is run again.") from None
 
     def run_missing(self, seeds: int, watcher: Watcher) -> None:
-        everything = [(arm, seed) for arm in self._study.arms for seed in range(seeds)]
+        everything = [(arm, seed) for arm in self._study.arms for seed in range(seeds)[: arm.seeds]]
         missing = [(arm, n) for arm, n in everything if not self._path(arm.name, n).exists()]
         work = sum(arm.cost for arm, _ in missing)
         futures: dict[tuple[str | None, int], Future[None]] = {}
-        with ThreadPoolExecutor(_cores()) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             try:
                 for arm, seed in missing:  # in order, so a prerequisite has always started
                     earlier = futures.get((arm.after, seed))
@@ -130,8 +131,3 @@ class _Trials:
 
     def _path(self, arm: str, seed: int) -> Path:
         return self._folder / f"{arm}.{seed}.safetensors"
-
-
-def _cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)  # Linux: what a container or a job may use
-    return len(affinity(0)) if affinity else os.cpu_count() or 1

@@ -41,6 +41,8 @@ class Arm(NamedTuple):
     cost: float = 1.0
     """Its share of the work, in any unit: for the progress bar."""
     after: str | None = None
+    seeds: int | None = None
+    """Only the first so many, for an arm that is costly or minor."""
 
 
 class Verdict(StrEnum):
@@ -58,6 +60,10 @@ class Claim(NamedTuple):
     measure: Callable[[Results], float]
     low: float = -math.inf
     high: float = math.inf
+    seeds: int | None = None
+    """As for the arms that it reads."""
+    is_share: bool = False
+    """The measure is 0 or 1, which calls for another kind of interval."""
 
     @property
     def test(self) -> str:

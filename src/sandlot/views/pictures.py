@@ -2,11 +2,12 @@
 
 import base64
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 import numpy as np
-from PIL import Image, ImageDraw
+from numpy.typing import ArrayLike
+from PIL import Image, ImageColor, ImageDraw
 
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.views.footage import Footage
@@ -55,6 +56,15 @@ def gif(footage: Footage, width: int = 400) -> bytes:
         file, "GIF", save_all=True, append_images=rest, duration=1000 * stride / rate, loop=0
     )
     return file.getvalue()
+
+
+def overlay(densities: ArrayLike, colours: Sequence[str]) -> Image.Image:
+    """[layer, y, x], each layer in its own ink on white."""
+    layers = np.asarray(densities, float)
+    strength = np.sqrt(np.minimum(layers / np.percentile(layers[layers > 0], 98), 1.0))
+    inks = np.array([ImageColor.getrgb(colour) for colour in colours]) / 255.0
+    light = (1.0 - strength[..., None] * (1.0 - inks[:, None, None])).prod(axis=0)
+    return Image.fromarray((255.0 * light).astype(np.uint8))
 
 
 def png_address(image: Image.Image) -> str:

@@ -47,6 +47,8 @@ class PPO(Learner):
     """The greatest norm of each network's gradient."""
     greedy: bool = False
     """The saved policy takes its likeliest action. If false, it draws one, as in training."""
+    threads: int | None = Field(None, ge=1, le=1024)
+    """For updates on the CPU. The default is PyTorch's. The last bits of a run depend on it."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where updates are computed. With auto, on a CUDA GPU if there is one."""
 

@@ -104,6 +104,14 @@ class PPOTrainee(Trainee):
     def tend(self, share_done: float = 0.0) -> None:
         if self.batch.fill.count < self.batch.fill.wanted:
             return
+        usual_threads = torch.get_num_threads()
+        torch.set_num_threads(self._settings.threads or usual_threads)
+        try:
+            self._update(share_done)
+        finally:
+            torch.set_num_threads(usual_threads)
+
+    def _update(self, share_done: float) -> None:
         settings, samples = self._settings, self.samples()
         left = 1.0 - share_done if settings.anneal else 1.0
         rng, count = np.random.default_rng([self._seed, self._steps]), len(samples.actions)
@@ -134,7 +142,7 @@ class PPOTrainee(Trainee):
         batch, count = self.batch, int(self.batch.fill.count)
         self._standardise(batch.inputs[:count])
         inputs = self._tensor((batch.inputs[:count] - self._centre) * self._scale)
-        parts = inputs.split(self._settings.minibatch)
+        parts = torch.split(inputs, self._settings.minibatch)
         outputs = torch.cat([self.critic.forward(part)[:, 0].clone() for part in parts])
         values = (outputs.cpu().numpy() * self._returns[1] + self._returns[0]).astype(np.float32)
         advantages = np.zeros(count, np.float32)

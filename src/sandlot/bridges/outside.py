@@ -1,0 +1,114 @@
+"""What the bridges share: games in which some seats are played from outside the loop."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from sandlot.core.errors import SandlotError, unknown
+from sandlot.core.game import LARGEST_SEED, Game
+from sandlot.core.player import EXTERNAL, Player
+from sandlot.core.world import Role, World
+from sandlot.lab.files import PathLike
+from sandlot.lab.plan import Terms, layered, player_names, terms_from, world_from
+from sandlot.lab.seating import Seating, fixed_player, seat_players
+from sandlot.views.pictures import Painter
+
+SeatChoice: TypeAlias = int | Literal["side"]
+
+
+class Table(NamedTuple):
+    """A world with its fixed players chosen. Each `seating` has players with their own scratch."""
+
+    world: World
+    terms: Terms
+
+    def seating(self) -> Seating:
+        def recruit(name: str | None, seats: list[int]) -> tuple[Player, list[int]]:
+            if name is None:
+                return EXTERNAL, [0] * len(seats)
+            return fixed_player(self.world, name, seats)
+
+        return seat_players(self.world, self.terms, recruit)
+
+
+def lay_table(
+    world: str,
+    seat: SeatChoice,
+    *,
+    role: str | None = None,
+    partners: PathLike | None = None,
+    vs: PathLike | Sequence[PathLike] | None = None,
+    **settings: Any,
+) -> Table:
+    """Leave `seat`, or all the seats that a player of `role` would fill, to the outside."""
+    tree = layered({"world": {"name": world, **settings}, "role": role, "vs": player_names(vs)})
+    resolved = world_from(tree)
+    places = resolved.places()
+    if seat == "side":
+        return Table(resolved, terms_from(tree, resolved))
+    if not isinstance(seat, int) or not 0 <= seat < len(places):
+        raise SandlotError(f'seat cannot be {seat!r}: choose 0 to {len(places) - 1}, or "side".')
+    terms = terms_from({**tree, "role": places[seat].role.name}, resolved)
+    partner = "hand-coded" if partners is None else str(partners)
+    own = Table(resolved, terms).seating().own_seats
+    if seat not in own:
+        raise SandlotError(f"Seat {seat} is an opposing one, which vs fills. Choose from {own}.")
+    return Table(resolved, terms.changed({"seats": {n: partner for n in own if n != seat}}))
+
+
+def feature_space(role: Role) -> spaces.Box:
+    low = np.array([feature.low for feature in role.features], np.float32)
+    high = np.array([feature.high for feature in role.features], np.float32)
+    return spaces.Box(low, high, dtype=np.float32)
+
+
+def checked_seed(seed: int | None) -> int:
+    return secrets.randbelow(LARGEST_SEED) if seed is None else Terms.parse({"seed": seed}).seed
+
+
+def checked_action(game: Game, seat: int, action: object) -> int:
+    """A deciding seat's action must be legal, and a waiting one's at least one of its role's."""
+    board, given = game.board, np.asarray(action)
+    count, deciding = board.accounts[seat].action_count, board.seats[seat].deciding
+    legal = [n for n in range(count) if board.legal[seat, n] or not deciding]
+    if given.size != 1 or given.dtype.kind not in "iu" or given.item() not in legal:
+        name = game.world.places()[seat].name
+        raise SandlotError(f"{name} cannot play {action!r}. Choose from {legal}.")
+    return int(given.item())
+
+
+def seat_info(game: Game, seat: int, ticks: int) -> dict[str, Any]:
+    board = game.board
+    info = {
+        "deciding": bool(board.seats[seat].deciding),
+        "action_mask": board.legal[seat, : board.accounts[seat].action_count].astype(np.int8),
+        "ticks": ticks,
+    }
+    if not board.clock.playing:
+        names = (metric.name for metric in game.world.metrics)
+        info["metrics"] = dict(zip(names, board.metrics[seat].tolist()))
+    return info
+
+
+class Camera:
+    """Does an environment's `render`."""
+
+    def __init__(self, world: World, render_mode: str | None) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise unknown("render_mode", str(render_mode), ["rgb_array"])
+        backdrop = world.backdrop()
+        self.metadata: Mapping[str, Any] = {
+            "render_modes": ["rgb_array"],
+            "render_fps": backdrop.ticks_a_second,
+        }
+        self._painter = Painter(backdrop) if render_mode else None
+
+    def shoot(self, game: Game) -> NDArray[np.uint8]:
+        """The world as it stands, [row, column, (red, green, blue)]."""
+        if self._painter is None:
+            raise SandlotError('To render, make the environment with render_mode="rgb_array".')
+        return np.array(self._painter.paint(game.world.figures(game.rules)))
