@@ -52,10 +52,10 @@ def test_list_and_describe():
     assert [len(role["features"]) for role in roles.values()] == [15, 18]
 
 
-def test_bench_times_the_end_of_a_training():
+def test_bench_gives_rates_for_learning_and_for_the_world_alone():
     speed = answer("bench", "keepaway", "--ticks", 20_000)["keepaway"]
-    assert 5000 <= speed["ticks"] < 25_000
-    assert speed["ticks_per_cpu_second"] == pytest.approx(speed["ticks"] / speed["cpu_seconds"])
+    assert speed["agent_steps_per_cpu_second"] == pytest.approx(5 * speed["ticks_per_cpu_second"])
+    assert min(speed["ticks_per_cpu_second"], speed["alone_decisions_per_cpu_second"]) > 0
 
 
 def test_verify_passes_the_packaged_recordings_and_fails_an_altered_one():

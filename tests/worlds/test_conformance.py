@@ -68,6 +68,7 @@ TRIALS = {
             "crash_reward": -1,
             "tick_reward": -1,
             "progress_reward": 0,
+            "closeness_reward": 0,
             "time_limit": 20,
         },
         solved_above=0.97,

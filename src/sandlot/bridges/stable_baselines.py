@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from sandlot.bridges.outside import feature_space
 from sandlot.bridges.vector import SandlotVectorEnv, vector_env
-from sandlot.core.errors import SandlotError
+from sandlot.core.errors import MissingExtraError, SandlotError
 
 try:
     from stable_baselines3.common.vec_env import VecEnv
 except ModuleNotFoundError:
-    raise SandlotError("sb3_env needs Stable-Baselines3: pip install stable-baselines3") from None
+    raise MissingExtraError(
+        "sb3_env needs Stable-Baselines3: pip install stable-baselines3"
+    ) from None
 
 
 def sb3_env(world: str, num_worlds: int = 8, **options: Any) -> "SandlotVecEnv":

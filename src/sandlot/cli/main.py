@@ -240,7 +240,7 @@ def bench(
     ticks: Annotated[int | None, Option(help="Train for this many, not the default.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Measure the speed of learning, late in the default training."""
+    """Measure speed: late in the default training, and of the world alone."""
     with _working() as watcher:
         speeds = sandlot.bench(world, ticks=ticks, watcher=watcher)
     _print_json({it.world: asdict(it) for it in speeds}) if as_json else printing.speeds(speeds)

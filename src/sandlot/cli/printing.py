@@ -1,6 +1,7 @@
 """Results as text for people."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -103,14 +104,8 @@ def replays(results: Sequence["Replay"]) -> None:
 
 def speeds(results: Sequence["Speed"]) -> None:
     rows = [
-        (
-            it.world,
-            it.learner,
-            f"{it.ticks_per_cpu_second:,.0f}",
-            f"{it.agent_steps_per_cpu_second:,.0f}",
-            "" if it.peak_megabytes is None else f"{it.peak_megabytes:.0f}",
-        )
+        (it.world, it.learner, *("n/a" if n is None else f"{n:,.0f}" for n in astuple(it)[2:]))
         for it in results
     ]
-    print("While learning, over the last quarter of the training:\n")
-    table(["World", "Learner", "Ticks/CPU-second", "Agent-steps/CPU-second", "Peak MB"], rows)
+    print("Per CPU-second: late in training, and alone, with random players that sense.\n")
+    table(["World", "Learner", "Ticks", "Agent-steps", "Decisions alone", "Peak MB"], rows)

@@ -1,4 +1,4 @@
-"""The one exception for mistakes that a user can mend, and help with wording it."""
+"""The exception for mistakes that a user can mend, and help with wording it."""
 
 import difflib
 from collections.abc import Iterable
@@ -6,6 +6,10 @@ from collections.abc import Iterable
 
 class SandlotError(ValueError):
     """Bad input. The message names the cause and the remedy."""
+
+
+class MissingExtraError(SandlotError):
+    """An optional package is needed. The message says how to install it."""
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> SandlotError:

@@ -1,52 +1,96 @@
-"""How fast each world learns, per CPU-second."""
+"""How fast each world runs, alone and while learning, per CPU-second."""
 
 import sys
 import time
 from dataclasses import dataclass
+from typing import NamedTuple
 
+import numpy as np
+
+from sandlot.core.errors import MissingExtraError
+from sandlot.core.game import Game, Purpose
+from sandlot.core.jit import compiled
+from sandlot.core.player import Player, Situation
+from sandlot.core.records import Integers
+from sandlot.core.streams import Stream
+from sandlot.core.world import World
 from sandlot.lab.catalogue import WORLDS
-from sandlot.lab.pacing import Progress, Watcher, unwatched
+from sandlot.lab.pacing import Progress, Watcher, spells, unwatched
 from sandlot.lab.plan import Plan, layered
 from sandlot.lab.session import Session
+from sandlot.learners.chance import any_legal
 
 _TIMED_SHARE = 0.25
+_MOST_SECONDS_LEARNING = 45.0
+_SECONDS_ALONE = 2.0
 
 
 @dataclass(frozen=True)
 class Speed:
+    """The figures for learning are None if the learner's extra is not installed."""
+
     world: str
     learner: str
-    ticks: int
-    """Those that were timed."""
-    cpu_seconds: float
-    ticks_per_cpu_second: float
-    agent_steps_per_cpu_second: float
+    ticks_per_cpu_second: float | None
+    agent_steps_per_cpu_second: float | None
     """Ticks times seats."""
+    alone_decisions_per_cpu_second: float
+    """With no learner: every seat senses its features and chooses at random."""
     peak_megabytes: float | None
-    """Of the whole process, compiling included. Windows does not say."""
+    """Of the whole process so far, compiling included. Windows does not say."""
+
+
+@compiled
+class _Counter(NamedTuple):
+    decisions: Integers
+
+    def choose(self, situation: Situation, stream: Stream) -> int:
+        self.decisions[0] += 1
+        return any_legal(situation.legal, stream)
 
 
 def bench(
     world: str | None = None, *, ticks: int | None = None, watcher: Watcher = unwatched
 ) -> list[Speed]:
-    """Do the default training in memory, for one world or all, and time its last quarter."""
+    """Time one world or all: alone, and in the last quarter of up to 45 s of default training."""
     names = list(WORLDS) if world is None else [world]
     plans = [Plan.resolve(layered({"world.name": name, "ticks": ticks})) for name in names]
-    return [_time(Session(plan), watcher) for plan in plans]
+    speeds = []
+    for plan in plans:
+        alone = _time_alone(plan.world)
+        try:
+            rate = _time_learning(Session(plan), watcher)
+        except MissingExtraError:
+            rate = None
+        steps = rate and rate * len(plan.world.places())
+        speeds.append(Speed(plan.world.name, plan.learner.name, rate, steps, alone, _peak_memory()))
+    return speeds
 
 
-def _time(session: Session, watcher: Watcher) -> Speed:
-    world = session.plan.world
+def _time_alone(world: World) -> float:
+    counter = _Counter(np.zeros(1, np.int64))
+    player = Player(counter, reads_features=True, label="random players")
+    game = Game(world, [player], [[(0, 0)] * len(world.places())])
+    game.start(0, Purpose.EVALUATION)
+    began, spell = time.process_time(), spells()
+    while time.process_time() - began < _SECONDS_ALONE:
+        game.play(until_tick=game.board.clock.total_ticks + next(spell))
+        game.collect()
+    return int(counter.decisions[0]) / (time.process_time() - began)
+
+
+def _time_learning(session: Session, watcher: Watcher) -> float:
     session.game()  # compile before the clock starts
-    first_tick, began = 0, time.process_time()
+    ticks, times = [0], [time.process_time()]
     for _ in session.play():
-        watcher(Progress(f"Timing {world.name}", session.share_done))
-        if session.share_done <= 1.0 - _TIMED_SHARE:
-            first_tick, began = session.curve.ticks, time.process_time()
-    ticks, seconds = session.curve.ticks - first_tick, max(time.process_time() - began, 1e-6)
-    rate = ticks / seconds
-    steps = rate * len(world.places())
-    return Speed(world.name, session.plan.learner.name, ticks, seconds, rate, steps, _peak_memory())
+        ticks.append(session.curve.ticks)
+        times.append(time.process_time())
+        share = max(session.share_done, (times[-1] - times[0]) / _MOST_SECONDS_LEARNING)
+        if share >= 1.0:
+            break
+        watcher(Progress(f"Timing {session.plan.world.name}", share))
+    began = float(np.interp((1.0 - _TIMED_SHARE) * ticks[-1], ticks, times))
+    return _TIMED_SHARE * ticks[-1] / max(times[-1] - began, 1e-6)
 
 
 def _peak_memory() -> float | None:

@@ -21,11 +21,11 @@ from sandlot.worlds.intersection.laws import Laws, density_by_direction, measure
 from sandlot.worlds.intersection.senses import mirrored_features
 
 _QUICK_DIVISOR, _TRIPS, _POINTS, _BINS = 200, 6000, 40, 160
-_SMALL = {"hidden": [64, 64], "critic_hidden": [64, 64], "learning_rate": 3e-3, "minibatch": 1024}
-_FEWER_SEEDS = 4
+_SMALL = {"hidden": [64, 64], "critic_hidden": [64, 64], "learning_rate": 3e-3}
+_FEWER_SEEDS = 3
 # Fewer cars make fewer decisions a tick, so each arm's ticks give about as many decisions.
 _ARMS: dict[str, dict[str, Any]] = {
-    "published": {"ticks": 1_500_000},
+    "published": {"ticks": 1_800_000},
     "small": {"ticks": 1_800_000, "learner": _SMALL},
     "4-cars": {"ticks": 3_400_000, "learner": _SMALL, "world.cars": 4},
     "16-cars": {"ticks": 1_000_000, "learner": _SMALL, "world.cars": 16},
@@ -35,7 +35,9 @@ _COLOURS = {"east": "#e69f00", "south": "#0072b2", "west": "#d6336c", "north": "
 
 
 def _settings(arm: str) -> dict[str, Any]:
-    return layered({"world.name": "intersection", "learner.threads": 1}, _ARMS[arm])
+    return layered(
+        {"world.name": "intersection", "learner": {"threads": 1, "greedy": False}}, _ARMS[arm]
+    )
 
 
 def _train(arm: str, trial: Trial) -> Tensors:
@@ -62,7 +64,7 @@ def _train(arm: str, trial: Trial) -> Tensors:
 
 
 def _untrained(trial: Trial) -> Tensors:
-    session = trial.session(_settings("small"), {"learner.greedy": False})
+    session = trial.session(_settings("small"))
     policy = kept_policy(session.policies()["player"].tensors)
     return _observe(session.plan, seated(session.plan, policy), trial)
 

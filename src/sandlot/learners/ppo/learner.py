@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from sandlot.core.errors import SandlotError
+from sandlot.core.errors import MissingExtraError
 from sandlot.core.player import Learner, Player, Team, Tensors, Trainee
 from sandlot.learners.network import Network
 from sandlot.learners.ppo.rollouts import NetworkPolicy
@@ -54,7 +54,7 @@ class PPO(Learner):
 
     def trainee(self, team: Team, seed: int, tensors: Tensors | None) -> Trainee:
         if find_spec("torch") is None:
-            raise SandlotError(
+            raise MissingExtraError(
                 'Training with ppo needs PyTorch. In Sandlot\'s folder: pip install ".[deep]"'
             )
         from sandlot.learners.ppo.trainee import PPOTrainee

@@ -25,7 +25,7 @@ _GROUP_NAMES = ("clockwise", "anticlockwise")
 _TABLES = {
     "shared": True,
     "gamma": 0.88,
-    "first_temperature": 1.2,
+    "first_temperature": 1.5,
     "last_temperature": 0.01,
     "cooling_episodes": 20_000,
 }
@@ -42,11 +42,23 @@ class Corridor(World):
         Metric("given_way", "Times that it was given way"),
     )
     default_learner = "meta"
-    default_ticks = 15_000_000
+    default_ticks = 16_000_000
     learner_defaults = MappingProxyType(
         {
             "q": {**_TABLES, "alpha": 0.01},
-            "meta": {**_TABLES, "alpha": 0.03, "strategy_alpha": 0.007},
+            "meta": {
+                **_TABLES,
+                "alpha": 0.03,
+                "strategy_alpha": 0.0005,
+                "guided_episodes": 8000,
+                "cooling_episodes": 7000,
+            },
+            "ppo": {
+                "critic_hidden": (64, 64),
+                "gamma": 0.9,
+                "learning_rate": 1e-3,
+                "ticks": 500_000,
+            },
         }
     )
 

@@ -36,6 +36,8 @@ class Car(Record):
     crashed: bool
     exit: complex = 1
     """The unit vector from the centre along the arm that it is bound for."""
+    last_offset: float
+    """Metres right of the middle at its last arrival. It comes back in as if the road went on."""
     trip_ticks: int
     trips: int
     """Like those below, since the episode began."""

@@ -3,8 +3,8 @@
 from sandlot.core.geometry import clamp, seen_from
 from sandlot.core.jit import kernel
 
-HALF_WIDTH = 7.0
-ARM = 40.0
+HALF_WIDTH = 6.0
+ARM = 50.0
 """From the centre to each open end."""
 ARMS = (1 + 0j, 1j, -1 + 0j, -1j)
 

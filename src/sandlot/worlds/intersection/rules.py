@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sandlot.core.geometry import dot, length
+from sandlot.core.geometry import clamp, dot, length, seen_from, square
 from sandlot.core.jit import compiled, inline
 from sandlot.core.records import Doubles, Flags, Floats, Record, Records
 from sandlot.core.streams import Stream, below, between, subkey
@@ -10,7 +10,14 @@ from sandlot.core.world import Seat
 from sandlot.worlds.intersection import senses
 from sandlot.worlds.intersection.cars import HALF_CAR, Car, steer
 from sandlot.worlds.intersection.collisions import cars_collide, hits_wall
-from sandlot.worlds.intersection.road import ARM, ARMS, arm_of, metres_to_go, offset_to_the_right
+from sandlot.worlds.intersection.road import (
+    ARM,
+    ARMS,
+    HALF_WIDTH,
+    arm_of,
+    metres_to_go,
+    offset_to_the_right,
+)
 from sandlot.worlds.intersection.scripted import drive
 from sandlot.worlds.intersection.senses import Rays
 
@@ -18,6 +25,8 @@ ENTRY_SPEED = 3.0
 CLEAR_ENTRY = 12.0
 """Metres of the arm that must be empty for a car to enter: room for it and another to stop."""
 _ENTRY_SPREAD = 0.5
+_WIDEST_ENTRY = HALF_WIDTH - 3.0
+_SPACE = 8.0 + 6.0j
 
 
 class Terms(Record):
@@ -28,6 +37,7 @@ class Terms(Record):
     crash_reward: float
     tick_reward: float
     progress_reward: float
+    closeness_reward: float
 
 
 @compiled
@@ -41,7 +51,7 @@ class IntersectionRules(NamedTuple):
         for car in self.cars:
             car.on_road, car.position, car.facing, car.exit = False, 0j, 1 + 0j, 1 + 0j
             car.trips = car.arrivals = car.crashes = 0
-            car.speed = car.metres_left = car.metres_right = 0.0
+            car.speed = car.last_offset = car.metres_left = car.metres_right = 0.0
         _let_cars_in(self, seats, stream)
 
     def step(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
@@ -57,6 +67,9 @@ class IntersectionRules(NamedTuple):
         for index in range(len(cars)):
             if cars[index].on_road:
                 _move(self.terms, cars[index], seats[index])
+        for index in range(len(cars)):
+            if cars[index].on_road:
+                seats[index].reward += self.terms.closeness_reward * _closeness(cars, index)
         _let_cars_in(self, seats, stream)
 
     def sense(self, seat: int, features: Floats) -> None:
@@ -97,12 +110,27 @@ def _move(terms: Terms, car: Car, seat: Seat) -> None:
         seat.reward += terms.crash_reward
     elif has_left:
         car.arrivals += 1
+        car.last_offset = clamp(offset, -_WIDEST_ENTRY, _WIDEST_ENTRY)
         seat.reward += terms.arrival_reward
     elif car.trip_ticks < terms.trip_ticks:
         return
     car.on_road = False
     car.trips += 1
     seat.cut, seat.terminated = True, car.trips == terms.trips
+
+
+@inline
+def _closeness(cars: Records[Car], seat: int) -> float:
+    """How far the nearest car's centre is inside an ellipse round this one: 0 at its edge, to 1."""
+    me, least = cars[seat], 1.0
+    for index in range(len(cars)):
+        if index != seat and cars[index].on_road:
+            gap = seen_from(me.facing, cars[index].position - me.position)
+            least = min(
+                least,
+                square(complex(gap.real * (1.0 / _SPACE.real), gap.imag * (1.0 / _SPACE.imag))),
+            )
+    return 1.0 - least
 
 
 @inline
@@ -115,8 +143,8 @@ def _let_cars_in(game: IntersectionRules, seats: Records[Seat], stream: Stream) 
         if not car.on_road and car.trips < game.terms.trips:
             arm = below(stream, len(ARMS))
             if _is_clear(cars, ARMS[arm]):
-                aside = between(stream, -_ENTRY_SPREAD, _ENTRY_SPREAD)
-                car.position = ARMS[arm] * complex(ARM - HALF_CAR.real, aside)
+                right = car.last_offset + between(stream, -_ENTRY_SPREAD, _ENTRY_SPREAD)
+                car.position = ARMS[arm] * complex(ARM - HALF_CAR.real, -right)
                 car.facing, car.speed = -ARMS[arm], ENTRY_SPEED
                 car.exit = ARMS[(arm + 1 + below(stream, len(ARMS) - 1)) % len(ARMS)]
                 car.on_road, car.trip_ticks = True, 0

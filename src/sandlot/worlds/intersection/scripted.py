@@ -9,7 +9,7 @@ from sandlot.core.records import Records
 from sandlot.worlds.intersection.cars import TOP_SPEED, Action, Car
 from sandlot.worlds.intersection.road import HALF_WIDTH, arm_of
 
-_LANE = 3.2
+_LANE = 2.9
 _TURNING_SPEED = 4.0
 _LOOK_AHEAD = 5.0
 _ON_COURSE = math.tan(math.radians(6.0))

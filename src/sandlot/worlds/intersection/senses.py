@@ -16,7 +16,7 @@ from sandlot.worlds.intersection.road import HALF_WIDTH, offset_to_the_right, ta
 RAY_ANGLES = (-75, -45, -25, -11, 0, 11, 25, 45, 75, 180)
 """Degrees to the right of straight ahead."""
 RAYS = len(RAY_ANGLES)
-RANGE = 24.0
+RANGE = 20.0
 BEAM = 0.75
 """A ray that passes this near a car meets it, so that none hides between two rays close by."""
 WALL, CAR, NOTHING, DISTANCE = range(4)

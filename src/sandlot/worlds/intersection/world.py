@@ -33,7 +33,19 @@ class Intersection(World):
     )
     default_learner = "ppo"
     default_ticks = 6_000_000
-    learner_defaults = MappingProxyType({"ppo": {}})
+    learner_defaults = MappingProxyType(
+        {
+            "ppo": {
+                "critic_hidden": (64, 64),
+                "epochs": 1,
+                "gamma": 0.995,
+                "greedy": True,
+                "learning_rate": 1.5e-3,
+                "trace_decay": 0.9,
+                "entropy": 0.015,
+            }
+        }
+    )
 
     cars: int = Field(8, ge=2, le=32)
     """How many. A car waits off the road until an arm's end is clear."""
@@ -45,12 +57,14 @@ class Intersection(World):
     """Ticks of 0.2 s after which a trip has timed out."""
     arrival_reward: float = Field(10.0, ge=-1000.0, le=1000.0)
     """For reaching the target."""
-    crash_reward: float = Field(-30.0, ge=-1000.0, le=1000.0)
+    crash_reward: float = Field(-40.0, ge=-1000.0, le=1000.0)
     """For a crash, to every car in it."""
-    tick_reward: float = Field(-0.01, ge=-1000.0, le=1000.0)
+    tick_reward: float = Field(-0.03, ge=-1000.0, le=1000.0)
     """For each tick on the road."""
     progress_reward: float = Field(0.2, ge=-1000.0, le=1000.0)
     """Shaping, which the source has not: for each metre nearer the target, along the roads."""
+    closeness_reward: float = Field(-0.5, ge=-1000.0, le=1000.0)
+    """Shaping too: a tick, at most, for a car within 8 m ahead or behind, or 6 m to either side."""
     time_limit: int = Field(3000, ge=1, le=LONGEST_EPISODE)
     """Ticks after which an episode is cut short. Trips not made by then have timed out."""
 

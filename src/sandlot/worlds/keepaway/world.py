@@ -32,7 +32,19 @@ class Keepaway(World):
     default_opponent = "hand-coded"
     default_learner = "sarsa"
     default_ticks = 10_000_000
-    learner_defaults = MappingProxyType({"sarsa": {"gamma": 1.0, "state_share": 0.98}})
+    learner_defaults = MappingProxyType(
+        {
+            "sarsa": {"gamma": 1.0, "state_share": 0.98},
+            "ppo": {
+                "critic_hidden": (64, 64),
+                "gamma": 0.998,
+                "greedy": True,
+                "learning_rate": 1e-3,
+                "entropy": 0.003,
+                "ticks": 10_000_000,
+            },
+        }
+    )
 
     keepers: int = Field(3, ge=2, le=11)
     """How many keep the ball."""

@@ -1,0 +1,48 @@
+"""Rewrites the docs' tables of settings, features and metrics from the code. A test checks them.
+
+python docs/refresh_tables.py
+"""
+
+import json
+import re
+from pathlib import Path
+
+import sandlot
+from sandlot.lab.catalogue import learner_class
+
+MARKED = re.compile(r"(<!-- (\w+) ([\w ]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def rows_for(kind: str, name: str, role: str = "") -> list[tuple[object, ...]]:
+    if kind == "learner":
+        fields = learner_class(name).model_fields.items()
+        rows = [(f"`{key}`", shown(it.default), it.description) for key, it in fields]
+        return [("Setting", "Default", ""), *rows]
+    described = sandlot.describe(name)
+    if kind == "settings":
+        settings = described["settings"].items()
+        rows = [(f"`{key}`", shown(it["value"]), it["about"]) for key, it in settings]
+        return [("Setting", "Default", ""), *rows]
+    if kind == "metrics":
+        return [("Metric", ""), *((f"`{key}`", it) for key, it in described["metrics"].items())]
+    features = enumerate(described["roles"][role]["features"])
+    rows = [(n, it["name"], it["unit"], f"{it['low']:g} to {it['high']:g}") for n, it in features]
+    return [("", "Feature", "Unit", "Range"), *rows]
+
+
+def shown(value: object) -> str:
+    return "" if value is None or "\n" in str(value) else f"`{json.dumps(value)}`"
+
+
+def refreshed(text: str) -> str:
+    def table(match: re.Match[str]) -> str:
+        headings, *rows = rows_for(match[2], *match[3].split())
+        lines = [headings, ["---"] * len(headings), *rows]
+        return match[1] + "".join(f"| {' | '.join(map(str, it))} |\n" for it in lines) + match[4]
+
+    return MARKED.sub(table, text)
+
+
+if __name__ == "__main__":
+    for page in Path(__file__).parent.glob("*.md"):
+        page.write_text(refreshed(page.read_text("utf-8")), "utf-8", newline="\n")
