@@ -13,9 +13,7 @@ from sandlot.core.errors import MissingExtraError, SandlotError
 try:
     from stable_baselines3.common.vec_env import VecEnv
 except ModuleNotFoundError:
-    raise MissingExtraError(
-        "sb3_env needs Stable-Baselines3: pip install stable-baselines3"
-    ) from None
+    raise MissingExtraError("sb3_env needs: pip install stable-baselines3") from None
 
 
 def sb3_env(world: str, num_worlds: int = 8, **options: Any) -> "SandlotVecEnv":
