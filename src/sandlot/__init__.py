@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sandlot.bridges.gymnasium import gym_env as gym_env
     from sandlot.bridges.pettingzoo import parallel_env as parallel_env
-    from sandlot.bridges.stable_baselines import sb3_env as sb3_env
+    from sandlot.bridges.vector import sb3_env as sb3_env
     from sandlot.bridges.vector import vector_env as vector_env
     from sandlot.core.errors import SandlotError as SandlotError
     from sandlot.lab.benchmarks import bench as bench
@@ -36,7 +36,7 @@ _HOMES = {
     "report": "lab.reports",
     "reproduce": "studies.reproduction",
     "resume": "lab.training",
-    "sb3_env": "bridges.stable_baselines",
+    "sb3_env": "bridges.vector",
     "train": "lab.training",
     "vector_env": "bridges.vector",
     "verify": "lab.verification",

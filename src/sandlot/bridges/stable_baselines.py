@@ -5,20 +5,11 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
+from stable_baselines3.common.vec_env import VecEnv
 
 from sandlot.bridges.outside import feature_space
-from sandlot.bridges.vector import SandlotVectorEnv, vector_env
-from sandlot.core.errors import MissingExtraError, SandlotError
-
-try:
-    from stable_baselines3.common.vec_env import VecEnv
-except ModuleNotFoundError:
-    raise MissingExtraError("sb3_env needs: pip install stable-baselines3") from None
-
-
-def sb3_env(world: str, num_worlds: int = 8, **options: Any) -> "SandlotVecEnv":
-    """For one policy that plays every agent. `options` are those of `vector_env`."""
-    return SandlotVecEnv(vector_env(world, num_worlds, **options))
+from sandlot.bridges.vector import SandlotVectorEnv
+from sandlot.core.errors import SandlotError
 
 
 class SandlotVecEnv(VecEnv):  # type: ignore[misc]

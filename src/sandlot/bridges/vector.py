@@ -1,6 +1,7 @@
 """Many copies of a world, stepped in one compiled call a thread."""
 
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 
 from sandlot.bridges.outside import SeatChoice, Table, checked_seed, feature_space, lay_table
 from sandlot.bridges.vector_kernels import Sheets, Slot, Task, serve_share, serve_slot
-from sandlot.core.errors import SandlotError
+from sandlot.core.errors import MissingExtraError, SandlotError
 from sandlot.core.game import Game, Purpose
 from sandlot.core.program import Link, Program
 from sandlot.core.records import Flags, Floats
@@ -38,6 +39,15 @@ def vector_env(
     if threads < 1:
         raise SandlotError(f"threads cannot be {threads}: it takes at least 1.")
     return SandlotVectorEnv(lay_table(world, seat, **options), num_envs, min(threads, num_envs))
+
+
+def sb3_env(world: str, num_worlds: int = 8, **options: Any) -> Any:
+    """`vector_env` as a Stable-Baselines3 `VecEnv`, for one policy that plays every agent."""
+    if find_spec("stable_baselines3") is None:
+        raise MissingExtraError("sb3_env needs Stable-Baselines3: pip install stable-baselines3")
+    from sandlot.bridges.stable_baselines import SandlotVecEnv
+
+    return SandlotVecEnv(vector_env(world, num_worlds, **options))
 
 
 class SandlotVectorEnv(VectorEnv[Any, Any, Any]):

@@ -122,7 +122,7 @@ def _histogram(seeds: Sequence[Results], course: Course) -> Picture:
 
 
 def _flips(seeds: Sequence[Results]) -> list[Picture]:
-    """The states that go from mostly passive in set 4 to mostly active in set 5 most often."""
+    """The states that go from mostly passive in set 4 to mostly active in set 5, by most."""
     flips: dict[int, list[tuple[float, float]]] = defaultdict(list)
     for result in (results[course.name] for results in seeds for course in _FROM_ACTIVE):
         before = dict(zip(result["passive_states"].tolist(), result["passive_active_shares"]))
@@ -130,7 +130,7 @@ def _flips(seeds: Sequence[Results]) -> list[Picture]:
             if before.get(state, 1.0) < 0.5 < after:
                 flips[state].append((before[state], after))
     pictures = []
-    for state in sorted(flips, key=lambda it: -len(flips[it]))[:_MOST_FLIPS]:
+    for state in sorted(flips, key=lambda it: -np.diff(flips[it]).sum())[:_MOST_FLIPS]:
         drawing = scene.situation(view_in(state, Corridor().field_of_view), CLOCKWISE)
         before_share, after_share = np.mean(flips[state], axis=0)
         caption = (

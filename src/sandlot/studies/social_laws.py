@@ -35,9 +35,8 @@ _COLOURS = {"east": "#e69f00", "south": "#0072b2", "west": "#d6336c", "north": "
 
 
 def _settings(arm: str) -> dict[str, Any]:
-    return layered(
-        {"world.name": "intersection", "learner": {"threads": 1, "greedy": False}}, _ARMS[arm]
-    )
+    learner = {"threads": 1, "greedy": False}  # a core a trial; and untrained cars must move
+    return layered({"world.name": "intersection", "learner": learner}, _ARMS[arm])
 
 
 def _train(arm: str, trial: Trial) -> Tensors:
