@@ -19,7 +19,9 @@ def episode(env, action=0, seed=1):
 
 def test_one_seat_is_asked_only_when_it_must_decide():
     steps = episode(sandlot.gym_env("keepaway", seat=1, partners="random"), action=1)
-    assert all(reward == info["ticks"] for _, reward, _, _, info in steps)
+    assert all(reward == info["ticks"] for _, reward, _, _, info in steps[1:])
+    held = steps[-1][4]["metrics"]["hold_seconds"]
+    assert sum(reward for _, reward, *_ in steps) == pytest.approx(10 * held)
     assert max(info["ticks"] for *_, info in steps) > 1
     assert {info["seat"] for *_, info in steps} == {1}
     assert steps[-1][2:4] == (True, False)
@@ -108,3 +110,19 @@ def test_stable_baselines_is_told_of_time_limits():
     assert np.array_equal(observations, first)
     assert infos[0]["TimeLimit.truncated"]
     assert not np.array_equal(infos[0]["terminal_observation"], first[0])
+
+
+def test_a_seat_that_ends_before_the_world_gets_its_metrics():
+    *_, info = episode(sandlot.gym_env("intersection", trips=1), action=3)[-1]
+    assert info["metrics"]["crash_rate"] == 1
+
+
+@pytest.mark.parametrize("options", [{"role": "taker"}, {"seat": "side", "partners": "hold"}])
+def test_an_option_that_would_have_no_effect_is_refused(options):
+    with pytest.raises(sandlot.SandlotError, match="seat"):
+        sandlot.gym_env("keepaway", **options)
+
+
+def test_a_threads_worlds_share_one_copy_of_a_saved_partner(small_run):
+    env = sandlot.vector_env("keepaway", 6, seat=0, partners=small_run, threads=2)
+    assert len({id(game.players[1].policy) for game in env._games}) == 2

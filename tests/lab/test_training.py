@@ -151,3 +151,33 @@ def test_the_curve_is_bounded_and_the_same_however_it_is_fed():
     assert ROWS / 2 < len(table["score"]) <= ROWS
     assert (table["episodes"][-1], table["ticks"][-1]) == (count, episodes.ticks.sum())
     assert table["score"][0] == pytest.approx(episodes.metrics[:16, 1].mean())
+
+
+def test_many_short_episodes_do_not_make_spells_grow_without_end():
+    assert (
+        sandlot.evaluate("corridor", "hand-coded", episodes=100_000, time_limit=1).ticks == 100_000
+    )
+
+
+@pytest.mark.parametrize("episodes", [2.5, "5", True])
+def test_a_count_must_be_a_whole_number(episodes):
+    with pytest.raises(SandlotError, match="whole number"):
+        sandlot.evaluate("keepaway", "hold", episodes=episodes)
+
+
+def test_a_short_run_has_its_whole_schedule_and_init_does_not_repeat_it():
+    first = train("corridor", episodes=64)
+    assert (first.plan.learner.guided_episodes, first.plan.learner.cooling_episodes) == (16, 14)
+    second = train("corridor", episodes=64, init=first).plan.learner
+    assert (second.guided_episodes, second.cooling_episodes) == (0, 0)
+
+
+def test_more_ticks_never_shorten_a_stopped_run(small_run):
+    path = small_run.path / SETTINGS
+    path.write_text(path.read_text().replace("ticks = 20000", "ticks = 40000"))
+    assert resume(small_run, ticks=1000).plan.terms.ticks == 41_000
+
+
+def test_init_refuses_tiles_of_another_width(small_run):
+    with pytest.raises(SandlotError, match="width_scale"):
+        train("keepaway", init=small_run, settings={"learner.width_scale": 2})

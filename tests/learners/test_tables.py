@@ -169,7 +169,7 @@ def test_pretraining_makes_one_strategy_active_and_the_other_passive():
 @pytest.mark.parametrize("learner", ["q", "meta"])
 def test_resuming_gives_the_same_bits_across_growth_and_lessons(learner):
     lessons = {"guided_episodes": 7, "unguided_episodes": 6} if learner == "meta" else {}
-    options = {"learner": learner, "settings": {"learner": lessons}}
+    options = {"learner": learner, "settings": {"learner": {**lessons, "cooling_episodes": 5}}}
     broken = resume(train("corridor", ticks=5000, **options), ticks=45_000)
     whole = train("corridor", ticks=50_000, **options)
     name = "checkpoint.safetensors"

@@ -70,7 +70,7 @@ class SandlotEnv(gymnasium.Env[Any, Any]):
             self._episode += 1
             self._play_on()
             if self._waiting:
-                self._paid = self._earned()
+                self._paid = 0.0
                 return self._report(self._waiting[0], int(self._game.board.clock.tick))
         raise SandlotError(f"In {_MOST_IDLE_EPISODES:,} episodes, the seat never had to decide.")
 

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from sandlot.core.errors import SandlotError, unknown
+from sandlot.core.errors import SandlotError, checked_count, unknown
 from sandlot.core.game import LARGEST_SEED, Game
 from sandlot.core.player import EXTERNAL, Player
 from sandlot.core.world import Role, World
@@ -49,9 +49,12 @@ def lay_table(
     resolved = world_from(tree)
     places = resolved.places()
     if seat == "side":
+        if partners is not None:
+            raise SandlotError('With seat="side" no partners are left to fill. Give a seat number.')
         return Table(resolved, terms_from(tree, resolved))
-    if not isinstance(seat, int) or not 0 <= seat < len(places):
-        raise SandlotError(f'seat cannot be {seat!r}: choose 0 to {len(places) - 1}, or "side".')
+    seat = checked_count("seat", seat, 0, len(places) - 1)
+    if role not in (None, places[seat].role.name):
+        raise SandlotError(f'Seat {seat} is no {role}. Give the number of one, or seat="side".')
     terms = terms_from({**tree, "role": places[seat].role.name}, resolved)
     partner = "hand-coded" if partners is None else str(partners)
     own = Table(resolved, terms).seating().own_seats
@@ -88,9 +91,8 @@ def seat_info(game: Game, seat: int, ticks: int) -> dict[str, Any]:
         "action_mask": board.legal[seat, : board.accounts[seat].action_count].astype(np.int8),
         "ticks": ticks,
     }
-    if not board.clock.playing:
-        names = (metric.name for metric in game.world.metrics)
-        info["metrics"] = dict(zip(names, board.metrics[seat].tolist()))
+    if board.accounts[seat].done:
+        info["metrics"] = game.measure(seat)
     return info
 
 

@@ -42,6 +42,12 @@ class SandlotVecEnv(VecEnv):  # type: ignore[misc]
                 "terminal_observation": all_infos["final_obs"][world, agent].copy(),
                 "TimeLimit.truncated": bool(truncations[world, agent]),
             }
+        for world in np.flatnonzero(all_infos["ended"]):
+            for agent in range(self._shape[1]):
+                metrics = {
+                    name: float(it[world, agent]) for name, it in all_infos["metrics"].items()
+                }
+                infos[world * self._shape[1] + agent]["metrics"] = metrics
         return self._flat(observations), self._flat(rewards), self._flat(dones), infos
 
     def close(self) -> None:

@@ -11,12 +11,13 @@ from gymnasium.vector.utils import batch_space
 
 from sandlot.bridges.outside import SeatChoice, Table, checked_seed, feature_space, lay_table
 from sandlot.bridges.vector_kernels import Sheets, Slot, Task, serve_share, serve_slot
-from sandlot.core.errors import MissingExtraError, SandlotError
+from sandlot.core.errors import MissingExtraError, SandlotError, checked_count
 from sandlot.core.game import Game, Purpose
 from sandlot.core.program import Link, Program
-from sandlot.core.records import Flags, Floats
+from sandlot.core.records import Flags, Floats, Integers
 from sandlot.core.streams import subkey
 from sandlot.lab.pacing import cores
+from sandlot.lab.seating import Seating
 
 MOST_WORLDS = 16_384
 _WORLDS_A_THREAD = 64
@@ -31,13 +32,11 @@ def vector_env(
     threads: int | None = None,
     **options: Any,
 ) -> "SandlotVectorEnv":
-    """`num_envs` games of `world`. `options` are those of `gym_env`."""
-    if not 1 <= num_envs <= MOST_WORLDS:
-        raise SandlotError(f"num_envs cannot be {num_envs}: choose from 1 to {MOST_WORLDS:,}.")
+    """`num_envs` games of `world`. `options` are `partners`, `vs`, `role` and its settings."""
+    num_envs = checked_count("num_envs", num_envs, 1, MOST_WORLDS)
     if threads is None:
         threads = max(1, min(cores(), num_envs // _WORLDS_A_THREAD))
-    if threads < 1:
-        raise SandlotError(f"threads cannot be {threads}: it takes at least 1.")
+    threads = checked_count("threads", threads, 1, 1024)
     return SandlotVectorEnv(lay_table(world, seat, **options), num_envs, min(threads, num_envs))
 
 
@@ -50,6 +49,16 @@ def sb3_env(world: str, num_worlds: int = 8, **options: Any) -> Any:
     return SandlotVecEnv(vector_env(world, num_worlds, **options))
 
 
+def _seatings(table: Table, bounds: Integers) -> list[Seating]:
+    """One for each world. A thread's worlds share their players, unless one has a memory."""
+    seatings = []
+    for count in np.diff(bounds):
+        shared = table.seating()
+        remembers = any(player.remembers for player in shared.players)
+        seatings += [table.seating() if remembers else shared for _ in range(count)]
+    return seatings
+
+
 class SandlotVectorEnv(VectorEnv[Any, Any, Any]):
     """Arrays start [world, agent]. Each world runs on to its own next decision.
 
@@ -58,7 +67,8 @@ class SandlotVectorEnv(VectorEnv[Any, Any, Any]):
     """
 
     def __init__(self, table: Table, num_envs: int, threads: int) -> None:
-        world, seatings = table.world, [table.seating() for _ in range(num_envs)]
+        bounds = np.linspace(0, num_envs, threads + 1).astype(np.int64)
+        world, seatings = table.world, _seatings(table, bounds)
         seats, places = np.array(seatings[0].own_seats, np.int64), world.places()
         self.role, self.agents = places[seats[0]].role, [places[seat].name for seat in seats]
         self.num_envs, self.metadata = num_envs, {"autoreset_mode": AutoresetMode.SAME_STEP}
@@ -98,7 +108,6 @@ class SandlotVectorEnv(VectorEnv[Any, Any, Any]):
         links = Link.many(num_envs)
         for slot, link in zip(self._slots, links):
             slot.attach(link)
-        bounds = np.linspace(0, num_envs, threads + 1).astype(np.int64)
         self._serve = Program("many worlds", serve_share, links, bounds, len(seats))
         self._threads, self._pool = threads, ThreadPoolExecutor(max(1, threads - 1))
         self._seeded = False
@@ -111,9 +120,6 @@ class SandlotVectorEnv(VectorEnv[Any, Any, Any]):
             key = checked_seed(seed)
             for number, game in enumerate(self._games):
                 game.start(subkey(key, number), Purpose.TRAINING)
-        else:
-            for game in self._games:
-                game.board.clock.episode += int(game.board.clock.playing)
         self._seeded = True
         self._sheets.ticks[:], self._sheets.ended[:] = 0, False
         self._on_all_threads(Task.RESET)

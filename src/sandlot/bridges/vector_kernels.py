@@ -59,6 +59,7 @@ def serve_slot(task: int, unused: int, slot: Slot, sheets: Sheets) -> int:
     if task == Task.STEP:
         _step(slot, sheets)
     if task == Task.RESET or sheets.ended[world, 0]:
+        board.clock.episode += board.clock.playing  # one that is dropped is not met again
         board.clock.playing, board.clock.logged = False, 0
         for agent in range(len(slot.seats)):
             sheets.paid[world, agent] = 0.0
@@ -92,9 +93,8 @@ def _step(slot: Slot, sheets: Sheets) -> None:
     if anyone_done:
         _observe(slot, sheets.final_observations[world])
     if everyone_done:
-        if board.clock.playing:  # the fixed players go on to the end, where metrics are taken
-            call(slot.loop, board.clock.episode + 1, FOREVER)
         for agent in range(len(slot.seats)):
+            call(slot.rules, Ask.MEASURE.value, slot.seats[agent])
             for metric in range(sheets.metrics.shape[2]):
                 sheets.metrics[world, agent, metric] = board.metrics[slot.seats[agent], metric]
 

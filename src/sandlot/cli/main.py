@@ -117,7 +117,7 @@ def train(
 @app.command()
 def resume(
     run: Annotated[Path, Argument(metavar="RUN")],
-    ticks: Annotated[int | None, Option(help="Train for this many more.")] = None,
+    ticks: Annotated[int | None, Option(help="Make the run this much longer.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Finish a stopped run, or train it further."""

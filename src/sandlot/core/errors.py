@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from numbers import Integral
 
 
 class SandlotError(ValueError):
@@ -20,3 +21,9 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> SandlotError:
     return SandlotError(
         f"There is no {kind} {name!r}.{suggestion} Choose from: {', '.join(known)}."
     )
+
+
+def checked_count(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise SandlotError(f"{name} cannot be {value!r}: choose a whole number, {low} to {high:,}.")
+    return int(value)

@@ -90,6 +90,11 @@ class Game:
     def state(self, seat: int) -> int:
         return self._rules(Ask.STATE.value, seat)
 
+    def measure(self, seat: int) -> dict[str, float]:
+        """The metrics of a seat that has ended."""
+        self._rules(Ask.MEASURE.value, seat)
+        return dict(zip((it.name for it in self.world.metrics), self.board.metrics[seat].tolist()))
+
     def links(self) -> tuple[Link, Link]:
         """The loop and the rules, for compiled code to call. Good while the game lives."""
         loop_link = Link.one()

@@ -1,7 +1,7 @@
 """The contracts that players and learners keep."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
 
 from numpy.typing import NDArray
 
@@ -85,6 +85,8 @@ class Player(NamedTuple):
     reads_features: bool = False
     reads_everyone: bool = False
     reads_state: bool = False
+    remembers: bool = False
+    """A frozen policy keeps something between decisions, so one copy cannot play two games."""
     label: str = "a player"
 
 
@@ -142,6 +144,10 @@ class Learner(Settings):
     @abstractmethod
     def frozen(self, team: Team, policy: Tensors) -> Player:
         """A player that plays `policy` and learns no more."""
+
+    def continued(self) -> Self:
+        """These settings, for a run that starts from a policy that they trained."""
+        return self
 
     def curriculum(self, world: World) -> list[tuple[World, int]]:
         """Variants of `world` to train in before it, each with its number of episodes."""

@@ -95,7 +95,7 @@ class Rules(Protocol):
         """What a scripted player would choose in this seat."""
 
     def measure(self, seat: int, metrics: Doubles) -> None:
-        """Write the seat's metrics for the episode that has just ended."""
+        """Write the seat's metrics for its episode, which has ended."""
 
 
 class World(Settings):
@@ -110,6 +110,8 @@ class World(Settings):
     default_ticks: ClassVar[int]
     learner_defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     """Settings that suit this world, by learner. `ticks` among them replaces `default_ticks`."""
+    learner_schedules: ClassVar[Mapping[str, Mapping[str, float]]] = {}
+    """More of them, counted in episodes, as shares of the run's length."""
 
     time_limit: int = Field(ge=1, le=LONGEST_EPISODE)
     """Ticks after which an episode is cut short."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandlot.core.errors import SandlotError
+from sandlot.core.errors import SandlotError, checked_count
 from sandlot.core.game import Game, Purpose
 from sandlot.core.player import Player
 from sandlot.core.world import World
@@ -99,8 +99,7 @@ def evaluate(
 
 
 def judge(match: Match, episodes: int = EPISODES, watcher: Watcher = unwatched) -> Evaluation:
-    if not 1 <= episodes <= MOST_EPISODES:
-        raise SandlotError(f"episodes cannot be {episodes}: choose from 1 to {MOST_EPISODES:,}.")
+    episodes = checked_count("episodes", episodes, 1, MOST_EPISODES)
     task = f"Evaluating {Path(match.player).name}"
     return judge_seated(
         match.world,

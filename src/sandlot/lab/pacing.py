@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
 _SPELL_SECONDS = 0.1
+_LONGEST_SPELL = 1_000_000
+"""Ticks. Spells that the loop ends early would otherwise seem quick, and grow for ever."""
 
 
 class Progress(NamedTuple):
@@ -37,7 +39,8 @@ def spells() -> Iterator[int]:
         began = time.perf_counter()
         yield ticks
         took = time.perf_counter() - began
-        ticks = max(1, int(ticks * min(4.0, _SPELL_SECONDS / max(took, 1e-6))))
+        growth = min(4.0, _SPELL_SECONDS / max(took, 1e-6))
+        ticks = min(max(1, int(ticks * growth)), _LONGEST_SPELL)
 
 
 @contextmanager

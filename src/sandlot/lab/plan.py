@@ -61,12 +61,14 @@ class Plan:
         world = world_from(tree)
         given = dict(tree.get("learner", {}))
         name = str(given.pop("name", world.default_learner))
-        suited = {"ticks": world.default_ticks, **world.learner_defaults.get(name, {})}
-        ticks = suited.pop("ticks")
-        learner = learner_class(name).parse({**suited, **given}, "learner.")
-        terms = terms_from(tree, world)
+        terms, suited = terms_from(tree, world), dict(world.learner_defaults.get(name, {}))
+        usual_ticks = suited.pop("ticks", world.default_ticks)
         if not (terms.ticks or terms.episodes):
-            terms = terms.changed({"ticks": ticks})
+            terms = terms.changed({"ticks": usual_ticks})
+        episodes = terms.episodes or (terms.ticks or 0) // world.time_limit
+        shares = world.learner_schedules.get(name, {})
+        schedule = {key: min(int(share * episodes), 2**40) for key, share in shares.items()}
+        learner = learner_class(name).parse({**suited, **schedule, **given}, "learner.")
         return cls(world, learner, terms)
 
     def tree(self) -> Tree:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from sandlot.core.errors import SandlotError
-from sandlot.core.game import FOREVER
 from sandlot.lab.catalogue import LEARNERS
+from sandlot.lab.curve import Curve
 from sandlot.lab.files import PathLike
 from sandlot.lab.pacing import Progress, Watcher, deferred_interrupt, unwatched
 from sandlot.lab.plan import Plan, Terms, layered, player_names, read_config
@@ -63,7 +63,8 @@ def train(
     }
     tree = layered(read_config(config), settings or {}, asked)
     if tree.get("init") is not None:
-        earlier = load(str(tree["init"])).plan.tree()
+        plan = load(str(tree["init"])).plan
+        earlier = replace(plan, learner=plan.learner.continued()).tree()
         tree = layered({key: earlier[key] for key in ("world", "learner", "role")}, tree)
     session = Session(_with_whole_paths(Plan.resolve(tree)))
     with new_run(session.plan, out) as run:
@@ -74,15 +75,16 @@ def train(
 def resume(
     run: PathLike, *, ticks: int | None = None, report: bool = True, watcher: Watcher = unwatched
 ) -> Run:
-    """Finish a stopped run; or, with `ticks`, train it for that many more."""
+    """Finish a stopped run; with `ticks`, make it that much longer first."""
     Terms.parse({"ticks": ticks})
     with locked(load(run).path):
         opened = load(run)
         checkpoint, terms = opened.checkpoint(), opened.plan.terms
         if ticks:
-            # From the budget, not from where its last episode ended: as one longer run would be.
-            start = min(checkpoint.curve.ticks if checkpoint else 0, terms.ticks or FOREVER)
-            terms = terms.changed({"ticks": start + ticks, "episodes": None})
+            curve = checkpoint.curve if checkpoint else Curve([])
+            if curve.episodes < (terms.episodes or 0):
+                raise SandlotError(f"{run} has episodes left to play. Resume it without --ticks.")
+            terms = terms.changed({"ticks": (terms.ticks or curve.ticks) + ticks, "episodes": None})
             opened = Run(opened.path, replace(opened.plan, terms=terms))
         try:
             session = Session(opened.plan, checkpoint)

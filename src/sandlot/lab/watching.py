@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sandlot.core.errors import SandlotError
+from sandlot.core.errors import SandlotError, checked_count
 from sandlot.core.game import Game, Purpose
 from sandlot.core.records import column
 from sandlot.lab.evaluation import Match, arrange_match
@@ -55,8 +55,7 @@ def watch(
     world: str, player: PathLike, *, ticks: int = TICKS, out: PathLike | None = None, **options: Any
 ) -> Film:
     """Film the first episode that `evaluate` would play with these `options`, for up to `ticks`."""
-    if not 1 <= ticks <= MOST_TICKS:
-        raise SandlotError(f"ticks cannot be {ticks}: choose from 1 to {MOST_TICKS:,}.")
+    ticks = checked_count("ticks", ticks, 1, MOST_TICKS)
     if out is not None:
         _checked_suffix(out)
     film = Film(footage_of(arrange_match(world, player, **options), ticks))

@@ -4,7 +4,7 @@ Each sub-strategy is a Q-table over actions, and the meta-strategy a Q-table ove
 A state's row holds the meta values, then how often each was chosen, then each one's action values.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
@@ -147,6 +147,9 @@ class MetaStrategy(TableLearner):
     keep_strategy: bool = False
     """Keep a sub-strategy through an encounter, in worlds that mark them."""
 
+    def continued(self) -> Self:
+        return super().continued().changed({"guided_episodes": 0, "unguided_episodes": 0})
+
     def curriculum(self, world: World) -> list[tuple[World, int]]:
         lessons, stages = world.lessons() or (Lesson(world, world),), []
         for strategy in range(self.strategies):
@@ -161,7 +164,9 @@ class MetaStrategy(TableLearner):
 
     def frozen(self, team: Team, policy: Tensors) -> Player:
         pupil = self._pupil(team, policy, learning=False)
-        return Player(pupil, reads_state=True, label="a meta-strategy")
+        return Player(
+            pupil, reads_state=True, remembers=self.keep_strategy, label="a meta-strategy"
+        )
 
     def sub_strategy(self, policy: Tensors, strategy: int) -> Tensors:
         """One sub-strategy, as a policy of the learner `q`."""

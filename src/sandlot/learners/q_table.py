@@ -1,7 +1,7 @@
 """Tabular Q-learning (Watkins, 1989), for decisions that last any number of ticks."""
 
 import math
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
@@ -111,6 +111,9 @@ class TableLearner(Learner):
     """Over this many episodes the temperature falls, in a straight line."""
     epsilon: float = Field(0.1, ge=0.0, le=1.0)
     """Epsilon-greedy's share of random actions."""
+
+    def continued(self) -> Self:
+        return self.changed({"cooling_episodes": 0})
 
     def _exploration(self, *, learning: bool) -> Exploration:
         warm = self.exploration == "softmax"

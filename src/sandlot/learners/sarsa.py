@@ -160,6 +160,10 @@ class Sarsa(Learner):
 
     def trainee(self, team: Team, seed: int, tensors: Tensors | None) -> Trainee:
         q = self._values(team, tensors)
+        if not np.allclose(
+            q.tiles.axes[:, 2], axes_for(team.role.features, self.width_scale)[:, 2]
+        ):
+            raise SandlotError("The saved tiles have another width: keep its learner.width_scale.")
         rates = Rates.one(
             first_alpha=self.alpha,
             halving_ticks=self.alpha_halving_ticks or math.inf,

@@ -12,7 +12,7 @@ from pkgutil import resolve_name
 
 import tomli_w
 
-from sandlot.core.errors import SandlotError, unknown
+from sandlot.core.errors import SandlotError, checked_count, unknown
 from sandlot.core.player import Tensors
 from sandlot.lab.catalogue import STUDIES
 from sandlot.lab.files import PathLike, read_tensors, read_toml, write_tensors, write_whole
@@ -42,8 +42,7 @@ def reproduce(
     design: Study = resolve_name(STUDIES[study])
     if seeds is None:
         seeds = _QUICK_SEEDS if quick else design.seeds
-    if not 2 <= seeds <= MOST_SEEDS:
-        raise SandlotError(f"seeds cannot be {seeds}: intervals take from 2 to {MOST_SEEDS:,}.")
+    seeds = checked_count("seeds", seeds, 2, MOST_SEEDS)
     folder = Path(out or Path("runs", f"{study}-quick" if quick else study))
     marker = {"format": FORMAT, "study": study, "quick": quick, "sandlot": version("sandlot")}
     _refuse_other_contents(folder, marker)

@@ -31,7 +31,7 @@ class PPO(Learner):
     """Decisions in one gradient step, or up to twice as many, so that none is left over."""
     epochs: int = Field(2, ge=1, le=100)
     """Passes over each batch."""
-    learning_rate: float = Field(5e-4, gt=0.0)
+    learning_rate: float = Field(5e-4, gt=0.0, le=1e30)
     """Adam's, at first."""
     anneal: bool = True
     """The learning rate and the entropy bonus fall, in a straight line, to 0 at the run's end."""
@@ -39,11 +39,11 @@ class PPO(Learner):
     """The discount a tick."""
     trace_decay: float = Field(0.95, ge=0.0, le=1.0)
     """Lambda of the advantage estimate, a decision."""
-    clip: float = Field(0.2, gt=0.0)
+    clip: float = Field(0.2, gt=0.0, le=1e3)
     """How far an action's chance may move in one update and still gain by it."""
-    entropy: float = Field(0.01, ge=0.0)
+    entropy: float = Field(0.01, ge=0.0, le=1e3)
     """The weight of the bonus for staying random."""
-    gradient_limit: float = Field(0.5, gt=0.0)
+    gradient_limit: float = Field(0.5, gt=0.0, le=1e30)
     """The greatest norm of each network's gradient."""
     greedy: bool = False
     """The saved policy takes its likeliest action. If false, it draws one, as in training."""

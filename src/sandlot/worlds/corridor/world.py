@@ -27,7 +27,6 @@ _TABLES = {
     "gamma": 0.88,
     "first_temperature": 1.5,
     "last_temperature": 0.01,
-    "cooling_episodes": 20_000,
 }
 
 
@@ -50,8 +49,6 @@ class Corridor(World):
                 **_TABLES,
                 "alpha": 0.03,
                 "strategy_alpha": 0.0005,
-                "guided_episodes": 8000,
-                "cooling_episodes": 7000,
             },
             "ppo": {
                 "critic_hidden": (64, 64),
@@ -59,6 +56,12 @@ class Corridor(World):
                 "learning_rate": 1e-3,
                 "ticks": 500_000,
             },
+        }
+    )
+    learner_schedules = MappingProxyType(
+        {
+            "q": {"cooling_episodes": 5 / 8},
+            "meta": {"guided_episodes": 1 / 4, "cooling_episodes": 7 / 32},
         }
     )
 
