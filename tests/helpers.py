@@ -1,5 +1,7 @@
 """What several test files need: a tiny world, ways to play, and the command."""
 
+import gzip
+import json
 import subprocess
 import sys
 from functools import partial
@@ -29,6 +31,15 @@ def command(*arguments, **options):
     return subprocess.run(
         [*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", **options
     )
+
+
+def lines_in(recording):
+    return [json.loads(line) for line in gzip.decompress(recording.read_bytes()).splitlines()]
+
+
+def written(lines):
+    Path("trace.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return Path("trace.jsonl")
 
 
 @compiled
@@ -82,7 +93,7 @@ class Chain(World):
         room = Feature("room", "count", 0, self.rooms, 0.5)
         return (Place("walker", Role("walker", (room,), ("leave", "go on"), 9, {"on": 0}), 0),)
 
-    def rules(self):
+    def new_rules(self):
         return ChainRules(self.rooms, np.zeros(2, np.int64))
 
     def backdrop(self):

@@ -7,8 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sandlot.bridges.exporting import export as export
     from sandlot.bridges.gymnasium import gym_env as gym_env
     from sandlot.bridges.pettingzoo import parallel_env as parallel_env
+    from sandlot.bridges.robocode.battles import battle as battle
     from sandlot.bridges.vector import sb3_env as sb3_env
     from sandlot.bridges.vector import vector_env as vector_env
     from sandlot.core.errors import SandlotError as SandlotError
@@ -26,10 +28,12 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "SandlotError": "core.errors",
+    "battle": "bridges.robocode.battles",
     "bench": "lab.benchmarks",
     "catalogue": "lab.descriptions",
     "describe": "lab.descriptions",
     "evaluate": "lab.evaluation",
+    "export": "bridges.exporting",
     "gym_env": "bridges.gymnasium",
     "load": "lab.runs",
     "parallel_env": "bridges.pettingzoo",

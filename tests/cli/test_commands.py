@@ -60,7 +60,7 @@ def test_bench_gives_rates_for_learning_and_for_the_world_alone():
 
 def test_verify_passes_the_packaged_recordings_and_fails_an_altered_one():
     assert answer("verify")["passed"]
-    text = gzip.decompress((PACKAGED / "keepaway_3v2.jsonl.gz").read_bytes())
+    text = gzip.decompress((PACKAGED[0] / "keepaway_3v2.jsonl.gz").read_bytes())
     Path("altered.jsonl").write_bytes(text.replace(b"-9.461198821", b"-9.461", 1))
     done = command("verify", "altered.jsonl")
     assert done.returncode == 1

@@ -1,33 +1,21 @@
-import gzip
-import json
-from pathlib import Path
-
 import pytest
 
 import sandlot
-from helpers import RECORDINGS
-from sandlot.engines.rcss.recording import read_recording
-from sandlot.engines.rcss.replay import replay
+from helpers import RECORDINGS, lines_in, written
 from sandlot.lab.verification import PACKAGED
 
 FOLDER = RECORDINGS / "rcssserver"
 MATCHES = {"catch", "drop_ball", "kick_off_half_time"}
 REPLAYABLE = [
     path
-    for path in sorted([*FOLDER.glob("*.gz"), *PACKAGED.glob("*.gz")])
+    for path in sorted([*FOLDER.glob("*.gz"), *PACKAGED[0].glob("*.gz")])
     if path.name.split(".")[0] not in MATCHES
 ]
 
 
 def lines_of(name):
-    path = next(it for it in (FOLDER, PACKAGED) if (it / f"{name}.jsonl.gz").exists())
-    text = gzip.decompress((path / f"{name}.jsonl.gz").read_bytes())
-    return [json.loads(line) for line in text.splitlines()]
-
-
-def written(lines):
-    Path("trace.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
-    return Path("trace.jsonl")
+    paths = (folder / f"{name}.jsonl.gz" for folder in (FOLDER, PACKAGED[0]))
+    return lines_in(next(path for path in paths if path.exists()))
 
 
 @pytest.mark.parametrize("path", REPLAYABLE, ids=lambda path: path.name)
@@ -63,7 +51,7 @@ def test_moves_before_kick_off_are_as_on_the_server():
     before[1]["p"][2] = before[0]["p"][2]
     header["referee"] = False
     assert any(order[0] == "move" for it in before for order in it.get("cmd", {}).values())
-    assert replay(read_recording(written([header, *before]))).mismatch is None
+    assert sandlot.verify(written([header, *before]))[0].mismatch is None
 
 
 @pytest.mark.parametrize(
@@ -85,7 +73,7 @@ def test_one_altered_value_is_named_with_its_cycle(place, change, field):
         holder = holder[key]
     holder[place[-1]] += change
     mismatch = sandlot.verify(written(lines))[0].mismatch
-    assert (mismatch.cycle, mismatch.field) == (cycle, field)
+    assert (mismatch.tick, mismatch.field) == (cycle, field)
 
 
 def test_a_missing_end_of_episode_is_noticed():
@@ -93,7 +81,7 @@ def test_a_missing_end_of_episode_is_noticed():
     ending = next(line for line in lines if "ref" in line)
     del ending["ref"]
     mismatch = sandlot.verify(written(lines))[0].mismatch
-    assert (mismatch.cycle, mismatch.field) == (ending["t"], "ref")
+    assert (mismatch.tick, mismatch.field) == (ending["t"], "ref")
 
 
 def test_a_line_up_that_the_referee_could_not_draw_is_noticed():
@@ -101,7 +89,7 @@ def test_a_line_up_that_the_referee_could_not_draw_is_noticed():
     ending = next(n for n, line in enumerate(lines) if "ref" in line)
     lines[ending]["p"][3][0] += 5
     mismatch = sandlot.verify(written(lines[: ending + 1]))[0].mismatch
-    assert (mismatch.cycle, mismatch.field) == (lines[ending]["t"], "r1 x")
+    assert (mismatch.tick, mismatch.field) == (lines[ending]["t"], "r1 x")
 
 
 def test_windows_line_ends_a_byte_order_mark_and_blank_lines_change_nothing():

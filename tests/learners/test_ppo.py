@@ -14,9 +14,10 @@ from sandlot.core.player import Player, Team
 from sandlot.core.program import Program
 from sandlot.core.records import column
 from sandlot.core.streams import Stream
+from sandlot.learners.batches import NO_STEP, Step
 from sandlot.learners.network import Network
 from sandlot.learners.ppo.learner import PPO
-from sandlot.learners.ppo.rollouts import NO_STEP, Step, estimate_advantages
+from sandlot.learners.ppo.rollouts import estimate_advantages
 from sandlot.worlds.keepaway.world import Keepaway
 
 SMALL = {"hidden": [16], "batch": 500, "minibatch": 100}
@@ -59,7 +60,7 @@ def test_the_compiled_forward_pass_agrees_with_pytorch(torch, widths):
 
 
 def test_the_written_out_backward_pass_and_adam_agree_with_pytorchs(torch):
-    from sandlot.learners.ppo.updates import Perceptron
+    from sandlot.learners.perceptron import Perceptron
 
     model, tensors = torch_network(torch, [4, 8, 8, 3])
     ours = Perceptron([4, 8, 8, 3], np.random.default_rng(0), torch.device("cpu"))
@@ -73,13 +74,13 @@ def test_the_written_out_backward_pass_and_adam_agree_with_pytorchs(torch):
         adam.step()
         ours.forward(inputs)
         ours.backward(slope)
-        ours.descend(step, 0.01, 0.5)
+        ours.descend(0.01, 0.5)
     expected = torch.nn.utils.parameters_to_vector(model.parameters()).detach().numpy()
     assert ours.state[0].numpy() == pytest.approx(expected, abs=1e-5)
 
 
 def test_the_surrogate_is_clipped_and_illegal_actions_get_no_gradient(torch):
-    from sandlot.learners.ppo.updates import Samples, policy_slope
+    from sandlot.learners.ppo.losses import Samples, policy_slope
 
     legal = torch.tensor([[True, True, False]] * 2)
     old_chances, ones = torch.tensor([0.5, 0.25]), torch.ones(2)  # ratios of 1 and 2

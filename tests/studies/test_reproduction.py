@@ -102,7 +102,7 @@ def test_a_damaged_trial_is_named():
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_every_study_runs_quick_and_gives_no_verdict(study):
-    if study == "social-laws":
+    if study in ("social-laws", "robocode"):
         pytest.importorskip("torch")
     done = command("reproduce", study, "--quick", "--json")
     assert done.returncode == 0, done.stderr

@@ -69,10 +69,23 @@ TRIALS = {
             "tick_reward": -1,
             "progress_reward": 0,
             "closeness_reward": 0,
+            "head_on_reward": 0,
             "time_limit": 20,
         },
         solved_above=0.97,
         twin_seats=[range(8)],
+    ),
+    "tanks": Trial(
+        other_values={
+            "team_size": 5,
+            "rules": "1.11.1",
+            "controls": "fine",
+            "energy_reward": 1,
+            "win_reward": 1,
+            "time_limit": 20,
+        },
+        solved_above=0.6,
+        twin_seats=[[0, 1]],
     ),
 }
 VARIANTS = [
@@ -249,7 +262,7 @@ def test_memory_stays_flat(world):
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_every_learner_trains_saves_and_plays_in_it(world, learner):
-    if learner == "ppo":
+    if learner in ("ppo", "q-net", "autoencoder"):
         pytest.importorskip("torch")
     run = train(world.name, learner, ticks=3000)
     assert run.curve()["ticks"][-1] >= 3000

@@ -130,7 +130,7 @@ def test_speeds_and_turning_are_a_cars():
 )
 def test_how_a_trip_ends(position, facing, ticks, outcome):
     world = Intersection(cars=2, trips=1, progress_reward=0)
-    rules, seats, metrics = world.rules(), Seat.many(2), np.zeros(4)
+    rules, seats, metrics = world.new_rules(), Seat.many(2), np.zeros(4)
     car, rules.cars[1].trips = rules.cars[0], 1
     car.on_road, car.position, car.facing, car.speed = True, position, facing, 5.0
     car.trip_ticks = ticks

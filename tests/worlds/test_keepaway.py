@@ -20,7 +20,7 @@ from sandlot.worlds.keepaway.world import Keepaway
 
 def position(keepers, takers, ball, sight="exact"):
     """The rules, noise off, with everyone at rest and facing +x."""
-    rules = Keepaway(keepers=len(keepers), takers=len(takers), sight=sight).rules()
+    rules = Keepaway(keepers=len(keepers), takers=len(takers), sight=sight).new_rules()
     parameters = rules.pitch.parameters
     parameters.ball_rand = parameters.player_rand = parameters.kick_rand = 0.0
     for player, place in zip(rules.pitch.players, [*keepers, *takers]):

@@ -246,6 +246,35 @@ def bench(
     _print_json({it.world: asdict(it) for it in speeds}) if as_json else printing.speeds(speeds)
 
 
+@app.command()
+def export(
+    run: Annotated[Path, Argument(metavar="RUN")],
+    to: Annotated[str, Option(metavar="FORMAT", help="robocode, for a run of tanks.")],
+    name: Annotated[str | None, Option(help="Such as Ace or me.Ace.")] = None,
+    team: Annotated[bool, Option("--team", help="A team of robots, not one.")] = False,
+    out: Annotated[Path, Option(metavar="DIR")] = Path(),
+) -> None:
+    """Write a run's policy as a file that another program loads."""
+    print(f"Wrote {sandlot.export(run, to, name=name, team=team, out=out)}.")
+
+
+@app.command()
+def battle(
+    robot: Annotated[str, Argument(metavar="ROBOT", help="A run, a jar or a sample's name.")],
+    vs: Annotated[str, Option(metavar="ROBOT")],
+    rounds: int = 100,
+    team_size: Annotated[int | None, Option(help="The default is the larger side's.")] = None,
+    robocode: Annotated[Path | None, Option(metavar="DIR", help="Where it is installed.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Fight in the real Robocode, headless."""
+    with _working() as watcher:
+        result = sandlot.battle(
+            robot, vs, rounds=rounds, team_size=team_size, robocode=robocode, watcher=watcher
+        )
+    _print_json(result.as_json()) if as_json else printing.battle(result)
+
+
 @contextmanager
 def _working() -> Iterator["Watcher"]:
     from sandlot.cli.progress import progress_display

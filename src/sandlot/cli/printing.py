@@ -11,7 +11,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from sandlot.engines.rcss.replay import Replay
+    from sandlot.bridges.robocode.battles import Battle
+    from sandlot.engines.replays import Replay
     from sandlot.lab.benchmarks import Speed
     from sandlot.lab.evaluation import Evaluation
     from sandlot.studies.outcome import Outcome
@@ -69,6 +70,11 @@ def evaluation(result: "Evaluation") -> None:
     print(f"{result.episodes:,} episodes, {result.ticks:,} ticks.")
 
 
+def battle(result: "Battle") -> None:
+    table(["Metric", "Mean (95% interval)"], result.metrics.items())
+    print(f"{result.episodes:,} rounds of {result.engine}; {result.skipped_turns} turns skipped.")
+
+
 def comparison(results: Mapping[str, "Evaluation"]) -> None:
     first = next(iter(results.values()))
     names = list(first.metrics)[:2]
@@ -88,14 +94,14 @@ def replays(results: Sequence["Replay"]) -> None:
     rows = [
         (
             Path(it.recording).name,
-            it.cycles,
-            f"{it.step_error:.1e}",
+            it.ticks,
+            "n/a" if it.step_error is None else f"{it.step_error:.1e}",
             f"{it.free_error:.1e}",
             "passed" if it.passed else "FAILED",
         )
         for it in results
     ]
-    table(["Recording", "Cycles", "One step (m)", "Running free (m)", ""], rows)
+    table(["Recording", "Ticks", "Error in one step", "Running free", ""], rows)
     for result in results:
         if result.mismatch:
             print(f"{result.recording}: {result.mismatch}")

@@ -50,7 +50,7 @@ class Game:
         results_kept: int = 1024,
     ) -> None:
         self.world, self.players = world, list(players)
-        self.rules, self.board = world.rules(), _empty_board(world)
+        self.rules, self.board = world.new_rules(), _empty_board(world)
         self._table = Table(
             rules=Link.one(),
             occupants=Occupant.many(len(players)),

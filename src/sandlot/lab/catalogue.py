@@ -11,11 +11,14 @@ WORLDS = {
     "keepaway": "sandlot.worlds.keepaway.world:Keepaway",
     "corridor": "sandlot.worlds.corridor.world:Corridor",
     "intersection": "sandlot.worlds.intersection.world:Intersection",
+    "tanks": "sandlot.worlds.tanks.world:Tanks",
 }
 LEARNERS = {
     "q": "sandlot.learners.q_table:QLearning",
     "meta": "sandlot.learners.meta:MetaStrategy",
     "sarsa": "sandlot.learners.sarsa:Sarsa",
+    "q-net": "sandlot.learners.q_networks.learners:QNetwork",
+    "autoencoder": "sandlot.learners.q_networks.learners:Autoencoder",
     "ppo": "sandlot.learners.ppo.learner:PPO",
 }
 STUDIES = {
@@ -23,6 +26,7 @@ STUDIES = {
     "corridor-strategies": "sandlot.studies.corridor_strategies:STUDY",
     "corridor-adaptation": "sandlot.studies.corridor_adaptation:STUDY",
     "social-laws": "sandlot.studies.social_laws:STUDY",
+    "robocode": "sandlot.studies.robocode:STUDY",
 }
 
 

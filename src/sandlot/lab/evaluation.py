@@ -10,13 +10,21 @@ import numpy as np
 from sandlot.core.errors import SandlotError, checked_count
 from sandlot.core.game import Game, Purpose
 from sandlot.core.player import Player
-from sandlot.core.world import World
+from sandlot.core.records import Doubles
+from sandlot.core.world import Metric, World
 from sandlot.lab.catalogue import LEARNERS, world_class
 from sandlot.lab.files import PathLike
 from sandlot.lab.pacing import Progress, Watcher, spells, unwatched
 from sandlot.lab.plan import Terms, layered, player_names, read_config, terms_from, world_from
 from sandlot.lab.runs import SETTINGS, Run, load
-from sandlot.lab.seating import Seating, fixed_player, is_scripted, scripted_names, seat_players
+from sandlot.lab.seating import (
+    SELF,
+    Seating,
+    fixed_player,
+    is_scripted,
+    scripted_names,
+    seat_players,
+)
 from sandlot.lab.statistics import Estimate, estimate_mean, estimate_share
 
 EPISODES = 1000
@@ -44,7 +52,9 @@ class Match(NamedTuple):
 
     def seating(self) -> Seating:
         def recruit(name: str | None, seats: list[int]) -> tuple[Player, list[int]]:
-            return fixed_player(self.world, self.player if name is None else name, seats)
+            return fixed_player(
+                self.world, self.player if name in (None, SELF) else str(name), seats
+            )
 
         return seat_players(self.world, self.terms, recruit)
 
@@ -126,19 +136,25 @@ def judge_seated(
         advance(clock.episode / episodes)
         if clock.episode == episodes:
             break
-    metrics = {
-        metric.name: (estimate_share if metric.is_share else estimate_mean)(samples)
-        for metric, samples in zip(world.metrics, np.concatenate(results).T)
-    }
+    metrics = estimates(world.metrics, np.concatenate(results))
     return Evaluation(episodes, int(clock.total_ticks), metrics)
+
+
+def estimates(metrics: Sequence[Metric], samples: Doubles) -> dict[str, Estimate]:
+    """`samples` is [episode, metric]."""
+    return {
+        metric.name: (estimate_share if metric.is_share else estimate_mean)(column)
+        for metric, column in zip(metrics, samples.T)
+    }
 
 
 def own_match(run: Run) -> Match:
     """The run as it trained. An opponent that learned beside it is there too, frozen."""
     terms, itself = run.plan.terms, str(run.path.resolve())
+    own = (*LEARNERS, SELF)
     changes = {
-        "vs": [itself if name in LEARNERS else name for name in terms.vs],
-        "seats": {n: itself if name in LEARNERS else name for n, name in terms.seats.items()},
+        "vs": [itself if name in own else name for name in terms.vs],
+        "seats": {n: itself if name in own else name for n, name in terms.seats.items()},
     }
     return Match(run.plan.world, terms.changed(changes), itself)
 

@@ -37,6 +37,8 @@ class Terms(Settings):
     """Whose seats the player fills. The default is the world's first role."""
     vs: tuple[str, ...] = Field((), max_length=_MOST_OPPONENTS)
     """Who fills the opposing seats. Of several, each episode draws one."""
+    copy_episodes: int = Field(500, ge=1, le=FOREVER)
+    """Episodes between the copies of the learner that an opponent named `self` is drawn from."""
     seats: dict[int, str] = {}  # noqa: RUF012
     """Who fills single seats, whatever `role` and `vs` say."""
     init: str | None = None

@@ -11,6 +11,9 @@ from sandlot.lab.plan import Terms
 from sandlot.lab.runs import load
 from sandlot.learners.chance import RANDOM
 
+SELF = "self"
+"""As an opponent: the player in question, or in training an earlier copy of it."""
+
 Recruit: TypeAlias = Callable[[str | None, list[int]], tuple[Player, list[int]]]
 """From a name and its seats to a player and its member for each. None is the player in question."""
 

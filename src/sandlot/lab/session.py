@@ -1,5 +1,6 @@
 """Training in memory: learners seated in a game, and the curve of how they do."""
 
+import copy
 from collections.abc import Iterable, Iterator
 
 from sandlot.core.errors import SandlotError
@@ -11,9 +12,13 @@ from sandlot.core.world import World
 from sandlot.lab.catalogue import LEARNERS
 from sandlot.lab.curve import Curve
 from sandlot.lab.pacing import spells
-from sandlot.lab.plan import Plan
+from sandlot.lab.plan import Plan, Terms
 from sandlot.lab.runs import Checkpoint, Squad, load
-from sandlot.lab.seating import fixed_player, seat_players
+from sandlot.lab.seating import SELF, fixed_player, seat_players
+from sandlot.learners.chance import RANDOM
+
+_COPIES = tuple(f"{SELF} {number}" for number in range(4))
+"""The latest copies of the learner. Each new one takes the place of the oldest."""
 
 
 def tend(game: Game, trainees: Iterable[Trainee], share_done: float = 0.0) -> None:
@@ -22,6 +27,14 @@ def tend(game: Game, trainees: Iterable[Trainee], share_done: float = 0.0) -> No
     for index, trainee in zip(learning, trainees):
         trainee.tend(share_done)
         game.seat(index, trainee.player())
+
+
+def _with_copies(terms: Terms) -> Terms:
+    """Each opponent as often as there are copies, so that `self` is drawn as often as any other."""
+    if SELF not in terms.vs:
+        return terms
+    names = tuple(it if name == SELF else name for name in terms.vs for it in _COPIES)
+    return terms.model_copy(update={"vs": names})
 
 
 class Session:
@@ -33,9 +46,12 @@ class Session:
         self.curve = checkpoint.curve if checkpoint else Curve(metrics)
         self.trainees: dict[str, Trainee] = {}
         self._seats: dict[str, list[int]] = {}
-        self._seating = seat_players(plan.world, plan.terms, self._recruit)
+        self._seating = seat_players(plan.world, _with_copies(plan.terms), self._recruit)
         self._curriculum = plan.learner.curriculum(plan.world)
         self._game: Game | None = None
+        self._copies: dict[str, Squad] = {}
+        for name in _COPIES if SELF in plan.terms.vs else ():
+            self._seat_copy(name, checkpoint.squads.get(name) if checkpoint else None)
 
     def game(self) -> Game:
         """The game for the next episode, compiled if need be."""
@@ -71,15 +87,31 @@ class Session:
                 return
             until_tick = min(self.curve.ticks + ticks, terms.ticks or FOREVER)
             game, until_episode = self.game(), min(self._stage()[1], terms.episodes or FOREVER)
+            copies = self.curve.episodes // terms.copy_episodes + 1
+            next_copy = copies * terms.copy_episodes if self._copies else FOREVER
+            until_episode = min(until_episode, next_copy)
             pause, played = game.play(until_episode, until_tick), game.collect()
             self.curve.add(played, self._seating.own_seats)
             if pause == Pause.TEND:
                 tend(game, self.trainees.values(), self.share_done)
+            if self.curve.episodes == next_copy:
+                self._seat_copy(_COPIES[copies % len(_COPIES)])
             yield played
+
+    def _seat_copy(self, name: str, saved: Squad | None = None) -> None:
+        squad, world = saved or self.policies()["player"], self.plan.world
+        self._copies[name] = squad._replace(tensors=copy.deepcopy(squad.tensors))
+        player = self.plan.learner.frozen(
+            Team.of(world, squad.seats[0], len(squad.seats)), squad.tensors
+        )
+        index = self._seating.names.index(name)
+        self._seating.players[index] = player
+        if self._game:
+            self._game.seat(index, player)
 
     def checkpoint(self) -> Checkpoint:
         squads = {side: self._squad(side, it.checkpoint()) for side, it in self.trainees.items()}
-        return Checkpoint(squads, self.curve)
+        return Checkpoint(squads | self._copies, self.curve)
 
     def policies(self) -> dict[str, Squad]:
         return {side: self._squad(side, it.policy()) for side, it in self.trainees.items()}
@@ -90,6 +122,11 @@ class Session:
 
     def _recruit(self, name: str | None, seats: list[int]) -> tuple[Player, list[int]]:
         world, learner = self.plan.world, self.plan.learner
+        if name in _COPIES:
+            places = world.places()
+            if "player" not in self._seats or places[seats[0]].role.name != self.plan.terms.role:
+                raise SandlotError(f"--vs {SELF} needs opponents that have the learner's role.")
+            return RANDOM, [turn % len(self._seats["player"]) for turn in range(len(seats))]
         if name is not None and name not in LEARNERS:
             return fixed_player(world, name, seats)
         side = "player" if name is None else "opponent"

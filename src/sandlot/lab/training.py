@@ -13,7 +13,7 @@ from sandlot.lab.files import PathLike
 from sandlot.lab.pacing import Progress, Watcher, deferred_interrupt, unwatched
 from sandlot.lab.plan import Plan, Terms, layered, player_names, read_config
 from sandlot.lab.runs import REPORT, Run, load, locked, new_run
-from sandlot.lab.seating import is_scripted
+from sandlot.lab.seating import SELF, is_scripted
 from sandlot.lab.session import Session
 
 _SECONDS_BETWEEN_SAVES = 3.0
@@ -100,8 +100,8 @@ def _with_whole_paths(plan: Plan) -> Plan:
     """Name other runs so that `resume` finds them from any folder."""
 
     def whole(name: str) -> str:
-        is_run = name not in LEARNERS and not is_scripted(plan.world, name) and Path(name).exists()
-        return str(Path(name).resolve()) if name and is_run else name
+        is_named = name in (*LEARNERS, SELF, "") or is_scripted(plan.world, name)
+        return str(Path(name).resolve()) if not is_named and Path(name).exists() else name
 
     terms = plan.terms
     changes = {

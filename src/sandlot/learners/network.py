@@ -1,22 +1,37 @@
-"""A multi-layer perceptron with ReLUs that plays in the compiled loop, with no PyTorch."""
+"""A multi-layer perceptron that plays in the compiled loop, with no PyTorch."""
 
+from importlib.util import find_spec
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
+from pydantic import Field
 
+from sandlot.core.errors import MissingExtraError
 from sandlot.core.jit import compiled, inline, natural
 from sandlot.core.player import Tensors
 from sandlot.core.records import Floats, Integers
 from sandlot.learners.tensors import checked
 
+Layers = Annotated[tuple[Annotated[int, Field(ge=1, le=4096)], ...], Field(max_length=8)]
+
 _AT_ONCE = 4
+_ONE = np.float32(1.0)
+
+
+def require_pytorch(learner: str) -> None:
+    if find_spec("torch") is None:
+        raise MissingExtraError(
+            f'Training with {learner} needs PyTorch. In Sandlot\'s folder: pip install ".[deep]"'
+        )
 
 
 @compiled
 class Network(NamedTuple):
     widths: Integers
     """Of the input, each hidden layer and the output."""
+    sigmoid: bool
+    """Its hidden units are sigmoids, not ReLUs."""
     weights: Floats
     """Layer after layer: a row of biases, then a row for each input."""
     centre: Floats
@@ -28,7 +43,7 @@ class Network(NamedTuple):
     """Room for the numbers of a layer's inputs that are not zero."""
 
     @classmethod
-    def holding(cls, tensors: Tensors, widths: list[int]) -> Self:
+    def holding(cls, tensors: Tensors, widths: list[int], *, sigmoid: bool = False) -> Self:
         """`tensors` has `centre`, `scale`, and each layer's `weight.N` [out, in] and `bias.N`."""
         layers = [
             part.ravel()
@@ -41,7 +56,9 @@ class Network(NamedTuple):
         centre, scale = (checked(tensors, it, np.float32, widths[0]) for it in ("centre", "scale"))
         room = max(widths) + _AT_ONCE
         scratch = (np.zeros((2, room), np.float32), np.zeros(room, np.int64))
-        return cls(np.array(widths, np.int64), np.concatenate(layers), centre, scale, *scratch)
+        return cls(
+            np.array(widths, np.int64), sigmoid, np.concatenate(layers), centre, scale, *scratch
+        )
 
     def forward(self, features: Floats, outputs: Floats) -> None:
         depth, start = len(self.widths) - 1, 0
@@ -50,6 +67,9 @@ class Network(NamedTuple):
         for layer in range(depth):
             inputs = self.activations[layer & 1, : natural(self.widths[layer])]
             sums = self.activations[~layer & 1, : natural(self.widths[layer + 1])]
+            if layer > 0 and self.sigmoid:
+                for index in range(len(inputs)):
+                    inputs[index] = _ONE / (_ONE + np.exp(-inputs[index]))
             _layer(inputs, layer > 0, self.weights[natural(start) :], self.active, sums)
             start += (len(inputs) + 1) * len(sums)
         for index in range(len(outputs)):

@@ -102,6 +102,15 @@ def contents(table: StateTable) -> Tensors:
     return {"counts": table.counts.copy(), "states": states, "values": table.rows[rows]}
 
 
+def dense(table: StateTable, member: int, states: int) -> Floats:
+    """[state, column], with zeros for the states never met."""
+    own = member if len(table.counts) > 1 else 0
+    met = (table.states[own] >= 0) & (table.states[own] < states)
+    values = np.zeros((states, table.rows.shape[1]), np.float32)
+    values[table.states[own, met]] = np.split(table.rows, len(table.counts))[own][met]
+    return values
+
+
 def grown(table: StateTable) -> StateTable:
     if table.has_room():
         return table

@@ -35,8 +35,8 @@ _COLOURS = {"east": "#e69f00", "south": "#0072b2", "west": "#d6336c", "north": "
 
 
 def _settings(arm: str) -> dict[str, Any]:
-    learner = {"threads": 1, "greedy": False}  # a core a trial; and untrained cars must move
-    return layered({"world.name": "intersection", "learner": learner}, _ARMS[arm])
+    world = {"name": "intersection", "head_on_reward": 0.0}  # it would pay for keeping to a side
+    return layered({"world": world, "learner.threads": 1}, _ARMS[arm])  # a core a trial
 
 
 def _train(arm: str, trial: Trial) -> Tensors:

@@ -29,6 +29,10 @@ class Trial(NamedTuple):
     def session(self, *settings: Mapping[str, Any]) -> Session:
         return Session(Plan.resolve(layered(*settings, {"seed": self.seed})))
 
+    def part(self, index: int, count: int) -> "Trial":
+        """The trial as one of its `count` equal parts sees it."""
+        return self._replace(advance=lambda share: self.advance((index + share) / count))
+
     def train(self, session: Session) -> Iterator[Episodes]:
         for played in session.play():
             self.advance(session.share_done)

@@ -1,13 +1,12 @@
 """Reads a recording of rcssserver: a JSON line of header, then one for each cycle."""
 
-import gzip
-import zlib
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple, TypeVar
+from typing import Annotated, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from sandlot.core.errors import SandlotError
+from sandlot.engines.replays import Lines, parse_line
 
 BallState = tuple[float, float, float, float]
 PlayerState = Annotated[list[float], Field(min_length=9, max_length=9)]
@@ -17,7 +16,6 @@ Order = (
     | tuple[Literal["dash"], float]
     | tuple[Literal["dash_legs"], float, float, float, float]
 )
-Line = TypeVar("Line", bound=BaseModel)
 
 
 class Header(BaseModel):
@@ -59,19 +57,9 @@ class Recording(NamedTuple):
     """The first is the starting state."""
 
 
-def read_recording(path: Path) -> Recording:
-    opener = gzip.open if path.suffix == ".gz" else open
-    try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            lines = [(number, text) for number, text in enumerate(file, 1) if text.strip()]
-    except (gzip.BadGzipFile, EOFError, zlib.error, UnicodeDecodeError):
-        raise SandlotError(f"{path} is damaged: it is not UTF-8 text, plain or in a .gz.") from None
-    except OSError as error:
-        raise SandlotError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(lines) < 3:
-        raise SandlotError(f"{path} is not a recording: that has a header, a start and a cycle.")
-    header = _parse(Header, path, *lines[0])
-    frames = [_parse(Frame, path, *line) for line in lines[1:]]
+def read_recording(path: Path, lines: Lines) -> Recording:
+    header = parse_line(Header, path, *lines[0])
+    frames = [parse_line(Frame, path, *line) for line in lines[1:]]
     for (number, _), frame in zip(lines[1:], frames):
         named = {*frame.cmd, *(frame.set.model_extra or {})}
         if len(frame.p) != len(header.players) or not named <= set(header.players):
@@ -79,15 +67,3 @@ def read_recording(path: Path) -> Recording:
                 f"{path}, line {number}, is damaged: its players are not the header's."
             )
     return Recording(path, header, frames)
-
-
-def _parse(kind: type[Line], path: Path, number: int, text: str) -> Line:
-    try:
-        return kind.model_validate_json(text)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(str(part) for part in fault["loc"][:2])
-        reason = "it is not whole JSON" if not place else f"{place}: {fault['msg']}"
-        raise SandlotError(
-            f"{path}, line {number}, is damaged or not from rcssserver ({reason})."
-        ) from None

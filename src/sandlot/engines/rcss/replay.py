@@ -1,12 +1,12 @@
 """Compares the engine with a recording: a step at a time, and running free from the start."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from sandlot.engines.rcss.recording import Frame, Recording
 from sandlot.engines.rcss.stage import DROP_BALL, NEW_EPISODE, PLAYER_FIELDS, Stage, State
+from sandlot.engines.replays import Mismatch, Replay
 
 STEP_TOLERANCE = 1e-6
 FREE_TOLERANCE = 1e-3
@@ -14,36 +14,6 @@ _ANGLE = PLAYER_FIELDS.index("body_deg")
 _MOTION = slice(0, 4)
 _DEGREES_A_METRE = 10.0
 """An angle is allowed this many times the tolerance: the recorded rounding shows more in it."""
-
-
-@dataclass(frozen=True)
-class Mismatch:
-    cycle: int
-    field: str
-    recorded: object
-    simulated: object
-    running_free: bool
-
-    def __str__(self) -> str:
-        how = "running free" if self.running_free else "in one step"
-        return (
-            f"cycle {self.cycle}, {self.field}: recorded {self.recorded}, "
-            f"simulated {self.simulated} {how}"
-        )
-
-
-@dataclass(frozen=True)
-class Replay:
-    recording: str
-    cycles: int
-    step_error: float
-    free_error: float
-    """Like `step_error`, the largest in a position or velocity, in metres, up to any mismatch."""
-    mismatch: Mismatch | None
-
-    @property
-    def passed(self) -> bool:
-        return self.mismatch is None
 
 
 def replay(recording: Recording) -> Replay:
@@ -62,7 +32,7 @@ def _follow(recording: Recording, *, running_free: bool) -> tuple[float, Mismatc
         motion = np.append(frame.ball - state.ball, (recorded - state.players)[:, _MOTION])
         worst = max(worst, float(np.abs(motion).max()))
         for difference in _differences(recording.header.players, frame, state, tolerance):
-            return worst, Mismatch(state.t, *difference, running_free)
+            return worst, Mismatch("cycle", state.t, *difference, running_free)
         if not running_free:
             stage.copy(frame)
     return worst, None

@@ -1,1 +1,1 @@
-"""Proximal policy optimisation (Schulman and others, 2017). Only `updates` needs PyTorch."""
+"""Proximal policy optimisation (Schulman and others, 2017). Playing needs no PyTorch."""

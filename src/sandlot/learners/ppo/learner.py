@@ -1,17 +1,13 @@
 """PPO's settings, and its saved policy as a player."""
 
-from importlib.util import find_spec
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from sandlot.core.errors import MissingExtraError
 from sandlot.core.player import Learner, Player, Team, Tensors, Trainee
-from sandlot.learners.network import Network
+from sandlot.learners.network import Layers, Network, require_pytorch
 from sandlot.learners.ppo.rollouts import NetworkPolicy
-
-Layers = Annotated[tuple[Annotated[int, Field(ge=1, le=4096)], ...], Field(max_length=8)]
 
 
 class PPO(Learner):
@@ -53,10 +49,7 @@ class PPO(Learner):
     """Where updates are computed. With auto, on a CUDA GPU if there is one."""
 
     def trainee(self, team: Team, seed: int, tensors: Tensors | None) -> Trainee:
-        if find_spec("torch") is None:
-            raise MissingExtraError(
-                'Training with ppo needs PyTorch. In Sandlot\'s folder: pip install ".[deep]"'
-            )
+        require_pytorch(self.name)
         from sandlot.learners.ppo.trainee import PPOTrainee
 
         return PPOTrainee(self, team, seed, tensors)

@@ -94,7 +94,7 @@ class Corridor(World):
             for seat, group in enumerate(groups)
         )
 
-    def rules(self) -> CorridorRules:
+    def new_rules(self) -> CorridorRules:
         view = senses.squares_in_view(self.field_of_view)
         grid = new_grid(self._plan(), view, view if self.conflict == "in view" else [1, 2])
         groups = self._groups()

@@ -32,14 +32,13 @@ class Intersection(World):
         ),
     )
     default_learner = "ppo"
-    default_ticks = 6_000_000
+    default_ticks = 9_000_000
     learner_defaults = MappingProxyType(
         {
             "ppo": {
                 "critic_hidden": (64, 64),
                 "epochs": 1,
                 "gamma": 0.995,
-                "greedy": True,
                 "learning_rate": 1.5e-3,
                 "trace_decay": 0.9,
                 "entropy": 0.015,
@@ -65,13 +64,15 @@ class Intersection(World):
     """Shaping, which the source has not: for each metre nearer the target, along the roads."""
     closeness_reward: float = Field(-0.5, ge=-1000.0, le=1000.0)
     """Shaping too: a tick, at most, for a car within 8 m ahead or behind, or 6 m to either side."""
+    head_on_reward: float = Field(-0.15, ge=-1000.0, le=1000.0)
+    """Shaping too: a tick, for an oncoming car on the same arm and within 3 m of the same line."""
     time_limit: int = Field(3000, ge=1, le=LONGEST_EPISODE)
     """Ticks after which an episode is cut short. Trips not made by then have timed out."""
 
     def places(self) -> tuple[Place, ...]:
         return tuple(Place(f"car_{seat}", _DRIVER, seat % 2) for seat in range(self.cars))
 
-    def rules(self) -> IntersectionRules:
+    def new_rules(self) -> IntersectionRules:
         terms = Terms.one(**{name: getattr(self, name) for name in Terms.dtype.names or ()})
         return IntersectionRules(terms, Car.many(self.cars), senses.new_rays(), Stream.one())
 

@@ -80,7 +80,7 @@ class Keepaway(World):
             *(Place(f"taker_{number}", taker, RIGHT) for number in range(self.takers)),
         )
 
-    def rules(self) -> KeepawayRules:
+    def new_rules(self) -> KeepawayRules:
         parameters = Parameters.one(
             keepaway_length=self.size,
             keepaway_width=self.size,

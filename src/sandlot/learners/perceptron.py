@@ -1,30 +1,54 @@
-"""PPO's gradient steps, in PyTorch."""
+"""A network under training, in PyTorch."""
 
 import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from sandlot.core.errors import SandlotError
 from sandlot.core.player import Tensors
 from sandlot.learners.tensors import checked
 
+Weights: TypeAlias = list[tuple[Tensor, Tensor]]
+"""Each layer's weight [out, in] and bias."""
+
+CPU = torch.device("cpu")
 _BETAS, _EPSILON = (0.9, 0.999), 1e-5
 
 
-class Perceptron:
-    """A network with ReLUs, its gradient and its Adam, each in one flat tensor.
+@contextmanager
+def threads(count: int | None) -> Iterator[None]:
+    usual = torch.get_num_threads()
+    torch.set_num_threads(count or usual)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(usual)
 
-    The backward pass is written out: on a CPU, autograd's bookkeeping and fresh memory for every
-    intermediate result cost a fifth of an update. A test holds it to autograd's gradients.
+
+def minibatches(count: int, size: int, epochs: int, rng: np.random.Generator) -> Iterator[Tensor]:
+    """The rows of each, `size` or up to twice as many, so that none is left over."""
+    for _ in range(epochs):
+        yield from torch.from_numpy(rng.permutation(count)).tensor_split(max(1, count // size))
+
+
+class Perceptron:
+    """A network, its gradient and its Adam, each in one flat tensor.
+
+    `forward` and `backward` are written out, for ReLUs, so that no intermediate result takes fresh
+    memory. A test holds them to autograd's gradients. `differentiate` takes any other loss.
     """
 
     def __init__(self, widths: list[int], rng: np.random.Generator, device: torch.device) -> None:
         self._shapes = [shape for n, m in pairwise(widths) for shape in ((m, n), (m,))]
         self.state = torch.zeros(3, sum(map(math.prod, self._shapes)), device=device)
         """Parameters, and Adam's two moments."""
+        self.steps = 0
         self.gradient = torch.zeros_like(self.state[0])
         self.layers, self._gradients = self._split(self.state[0]), self._split(self.gradient)
         for weight, _ in self.layers[:-1]:  # the last starts at zero: every action is as likely
@@ -33,7 +57,7 @@ class Perceptron:
         self._room = [torch.empty(2, 0, width, device=device) for width in widths[1:]]
         self._inputs: list[Tensor] = []
 
-    def _split(self, flat: Tensor) -> list[tuple[Tensor, Tensor]]:
+    def _split(self, flat: Tensor) -> Weights:
         parts = flat.split_with_sizes([math.prod(shape) for shape in self._shapes])
         shaped = [part.view(shape) for part, shape in zip(parts, self._shapes)]
         return list(zip(shaped[0::2], shaped[1::2]))
@@ -60,14 +84,34 @@ class Perceptron:
                 )
                 torch.ops.aten.threshold_backward(slope, inputs, 0.0, grad_input=slope)
 
-    def descend(self, step: int, learning_rate: float, gradient_limit: float) -> None:
-        """Adam's step number `step`, counted from 1."""
+    def differentiate(self, loss: Callable[[Weights], Tensor]) -> None:
+        """Set `gradient` to that of `loss`."""
+        parameters = self.state[0].detach().requires_grad_()
+        self.gradient.copy_(torch.autograd.grad(loss(self._split(parameters)), parameters)[0])
+
+    def descend(self, learning_rate: float, gradient_limit: float) -> None:
+        """One step of Adam."""
+        self.steps = step = self.steps + 1
         (parameters, mean, square), gradient = self.state, self.gradient
         gradient *= (gradient_limit / (torch.linalg.vector_norm(gradient) + 1e-6)).clamp(max=1.0)
         mean.lerp_(gradient, 1.0 - _BETAS[0])
         square.mul_(_BETAS[1]).addcmul_(gradient, gradient, value=1.0 - _BETAS[1])
         spread = torch.div(square, 1.0 - _BETAS[1] ** step, out=gradient).sqrt_().add_(_EPSILON)
         parameters.addcdiv_(mean, spread, value=-learning_rate / (1.0 - _BETAS[0] ** step))
+
+    def check_finite(self, name: str) -> None:
+        if not self.state.isfinite().all() or self.state[0].abs().max() > 1e6:
+            raise SandlotError(
+                f"The loss is no longer a finite number: {name} diverged. The last good checkpoint "
+                "is kept. Lower learner.learning_rate, or check the world's rewards."
+            )
+
+    def saved(self, name: str) -> Tensors:
+        return {name: self.state.cpu().numpy(), f"{name}.steps": np.array([self.steps], np.int64)}
+
+    def restore(self, tensors: Tensors, name: str) -> None:
+        self.state.copy_(torch.from_numpy(checked(tensors, name, np.float32, *self.state.shape)))
+        self.steps = int(checked(tensors, f"{name}.steps", np.int64, 1)[0])
 
     def named_layers(self) -> Tensors:
         return {
@@ -81,32 +125,3 @@ class Perceptron:
             for kind, tensor in zip(("weight", "bias"), layer):
                 saved = checked(tensors, f"{kind}.{depth}", np.float32, *tensor.shape)
                 tensor.copy_(torch.from_numpy(saved))
-
-
-class Samples(NamedTuple):
-    inputs: Tensor
-    legal: Tensor
-    actions: Tensor
-    log_chances: Tensor
-    advantages: Tensor
-    targets: Tensor
-
-    def rows(self, index: Tensor) -> "Samples":
-        return Samples(*(column.index_select(0, index) for column in self))
-
-
-def policy_slope(logits: Tensor, samples: Samples, clip: float, entropy_weight: float) -> Tensor:
-    """The slope, at `logits`, of the clipped surrogate loss less the entropy bonus."""
-    # Actions run down the columns here: vector instructions are wasted on rows of five.
-    logits = logits.T.contiguous().masked_fill_(~samples.legal.T, -1e9).requires_grad_()
-    log_chances = logits.log_softmax(0)
-    ratio = (log_chances.gather(0, samples.actions[None])[0] - samples.log_chances).exp()
-    advantages = samples.advantages
-    gain = torch.min(ratio * advantages, ratio.clamp(1.0 - clip, 1.0 + clip) * advantages)
-    entropy = -(log_chances.exp() * log_chances).sum(0)
-    return torch.autograd.grad(-(gain + entropy_weight * entropy).mean(), logits)[0].T
-
-
-def value_slope(values: Tensor, samples: Samples) -> Tensor:
-    """The slope of half the mean squared error."""
-    return (values - samples.targets[:, None]) / len(values)

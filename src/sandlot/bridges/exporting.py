@@ -1,0 +1,24 @@
+"""Writes a run's policy in another program's format."""
+
+from pathlib import Path
+
+from sandlot.bridges.robocode.jars import FULL_TEAM, pack
+from sandlot.core.errors import unknown
+from sandlot.lab.files import PathLike, write_whole
+from sandlot.lab.runs import load
+
+FORMATS = ("robocode",)
+
+
+def export(
+    run: PathLike, to: str, *, name: str | None = None, team: bool = False, out: PathLike = "."
+) -> Path:
+    """Write a file into the folder `out`. A `team` is the run's, or five if it fought duels."""
+    if to not in FORMATS:
+        raise unknown("format", to, FORMATS)
+    opened = load(run)
+    trained = int(getattr(opened.plan.world, "team_size", 1))
+    jar = pack(opened, name, 1 if not team else trained if trained > 1 else FULL_TEAM)
+    Path(out).mkdir(parents=True, exist_ok=True)
+    write_whole(Path(out, jar.file_name), jar.content)
+    return Path(out, jar.file_name)

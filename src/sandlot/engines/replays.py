@@ -1,0 +1,73 @@
+"""What replaying any engine's recording begins and ends with: its lines, and the result."""
+
+import gzip
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from sandlot.core.errors import SandlotError
+
+Lines: TypeAlias = list[tuple[int, str]]
+"""Those that are not blank, with their numbers."""
+Line = TypeVar("Line", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    unit: str
+    """What the engine calls a tick."""
+    tick: int
+    field: str
+    recorded: object
+    simulated: object
+    running_free: bool
+
+    def __str__(self) -> str:
+        how = "running free" if self.running_free else "in one step"
+        return (
+            f"{self.unit} {self.tick}, {self.field}: recorded {self.recorded}, "
+            f"simulated {self.simulated} {how}"
+        )
+
+
+@dataclass(frozen=True)
+class Replay:
+    recording: str
+    ticks: int
+    step_error: float | None
+    """The largest, up to any mismatch, when each step starts from the recorded state."""
+    free_error: float
+    mismatch: Mismatch | None
+
+    @property
+    def passed(self) -> bool:
+        return self.mismatch is None
+
+
+def read_lines(path: Path) -> Lines:
+    opener = gzip.open if path.suffix == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            lines = [(number, text) for number, text in enumerate(file, 1) if text.strip()]
+    except (gzip.BadGzipFile, EOFError, zlib.error, UnicodeDecodeError):
+        raise SandlotError(f"{path} is damaged: it is not UTF-8 text, plain or in a .gz.") from None
+    except OSError as error:
+        raise SandlotError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(lines) < 3:
+        raise SandlotError(f"{path} is not a recording: that has a header, and two lines or more.")
+    return lines
+
+
+def parse_line(kind: type[Line], path: Path, number: int, text: str) -> Line:
+    try:
+        return kind.model_validate_json(text)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(str(part) for part in fault["loc"][:2])
+        reason = "it is not whole JSON" if not place else f"{place}: {fault['msg']}"
+        raise SandlotError(
+            f"{path}, line {number}, is damaged or not a recording ({reason})."
+        ) from None
