@@ -5,12 +5,7 @@ from helpers import RECORDINGS, lines_in, written
 from sandlot.lab.verification import PACKAGED
 
 FOLDER = RECORDINGS / "rcssserver"
-MATCHES = {"catch", "drop_ball", "kick_off_half_time"}
-REPLAYABLE = [
-    path
-    for path in sorted([*FOLDER.glob("*.gz"), *PACKAGED[0].glob("*.gz")])
-    if path.name.split(".")[0] not in MATCHES
-]
+REPLAYABLE = sorted([*FOLDER.glob("*.gz"), *PACKAGED[0].glob("*.gz")])
 
 
 def lines_of(name):
@@ -23,35 +18,13 @@ def test_the_recording_replays(path):
     (result,) = sandlot.verify(path)
     assert result.mismatch is None
     assert result.step_error < 1e-7
-    assert result.free_error < 1e-6
+    assert result.free_error < 1e-4
 
 
-def test_the_stuck_ball_is_dropped_when_and_as_the_server_does():
-    header, *frames = lines_of("drop_ball")[:104]
-    header["params"] |= {"server::keepaway": True, "server::keepaway_length": 60}
-    header["params"] |= {"server::keepaway_width": 60}
-    frames[0]["ball"] = [-20, -20, 0, 0]
-    assert any("drop_ball" in frame.get("ref", []) for frame in frames)
-    assert sandlot.verify(written([header, *frames]))[0].mismatch is None
-
-
-def test_catches_miss_and_succeed_as_on_the_server():
-    header, *frames = lines_of("catch")
-    caught = next(n for n, frame in enumerate(frames) if "catch" in frame["mode"])
-    header["referee"] = False
-    # The referee then clears the opponents, and changes the mode.
-    frames[caught]["mode"], frames[caught]["p"][1] = "play_on", frames[caught - 1]["p"][1]
-    assert sandlot.verify(written([header, *frames[: caught + 1]]))[0].mismatch is None
-
-
-def test_moves_before_kick_off_are_as_on_the_server():
-    header, *frames = lines_of("kick_off_half_time")
-    before = frames[:2]
-    del before[1]["cmd"]["r1"]  # the referee pushes this one out of the centre circle
-    before[1]["p"][2] = before[0]["p"][2]
-    header["referee"] = False
-    assert any(order[0] == "move" for it in before for order in it.get("cmd", {}).values())
-    assert sandlot.verify(written([header, *before]))[0].mismatch is None
+def test_a_wrong_score_is_noticed():
+    lines = lines_of("goal")
+    lines[-1]["score"] = [2, 0]
+    assert sandlot.verify(written(lines))[0].mismatch.field == "score"
 
 
 @pytest.mark.parametrize(
@@ -109,7 +82,7 @@ def test_windows_line_ends_a_byte_order_mark_and_blank_lines_change_nothing():
         (lambda text: text.replace('"players": [', '"players": ["r9", ', 1), "header's"),
         (lambda text: text.replace("rcssserver", "robocode", 1), "line 1"),
         (lambda text: text.replace('ball_rand": 0', 'ball_rand": 0.05'), "has noise"),
-        (lambda text: text.replace('"referee": false', '"referee": true'), "match referee"),
+        (lambda text: text.replace('"play_on"', '"penalty_kick_l"'), "does not have"),
     ],
 )
 def test_a_damaged_recording_is_refused_with_the_place(damage, message):

@@ -4,6 +4,8 @@ import copy
 import gc
 import pickle
 import tracemalloc
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +30,8 @@ class Trial(NamedTuple):
     twin_seats: list
     """Seats that differ only in their labels."""
     twin_settings: dict | None = None
+    small: Mapping = MappingProxyType({})
+    """Settings that keep the trials short."""
 
 
 TRIALS = {
@@ -87,6 +91,21 @@ TRIALS = {
         solved_above=0.6,
         twin_seats=[[0, 1]],
     ),
+    "soccer": Trial(
+        other_values={
+            "team_size": 11,
+            "sight": "quantised",
+            "reward": "goals",
+            "matrix": "1 2 3 4 5 6\n" * 6,
+            "progress_reward": 1,
+            "defending": True,
+            "half_seconds": 5,
+            "time_limit": 20,
+        },
+        solved_above=-0.2,
+        twin_seats=[[0, 4], [1, 5], [3, 7]],
+        small={"team_size": 4, "half_seconds": 25},
+    ),
 }
 VARIANTS = [
     pytest.param(name, changes, id=f"{name}-{'-'.join(changes)}")
@@ -97,7 +116,7 @@ VARIANTS = [
 
 @pytest.fixture(params=WORLDS)
 def world(request):
-    return world_class(request.param).parse({})
+    return world_class(request.param).parse(TRIALS[request.param].small)
 
 
 def same(one, other):
@@ -177,7 +196,9 @@ def test_twin_seats_fare_alike(world):
 
 def test_a_scripted_player_solves_it_and_a_random_one_does_not(world):
     def headline(player):
-        return sandlot.evaluate(world.name, player, episodes=200).metrics[world.metrics[0].name]
+        return sandlot.evaluate(world.name, player, episodes=200, **dict(world)).metrics[
+            world.metrics[0].name
+        ]
 
     assert headline("random").high < TRIALS[world.name].solved_above < headline("hand-coded").low
 
@@ -206,7 +227,7 @@ def test_every_setting_has_an_effect_and_unknown_ones_are_refused(world):
 
 @pytest.mark.parametrize(("name", "changes"), VARIANTS)
 def test_features_and_states_stay_in_their_stated_ranges(name, changes):
-    world = world_class(name).parse(changes)
+    world = world_class(name).parse({**TRIALS[name].small, **changes})
     game = game_of(world, RANDOM, tick_by_tick=True)
     roles = [place.role for place in world.places()]
     ranges = [np.array([(it.low, it.high) for it in role.features], np.float32) for role in roles]
@@ -264,7 +285,7 @@ def test_memory_stays_flat(world):
 def test_every_learner_trains_saves_and_plays_in_it(world, learner):
     if learner in ("ppo", "q-net", "autoencoder"):
         pytest.importorskip("torch")
-    run = train(world.name, learner, ticks=3000)
+    run = train(world.name, learner, ticks=3000, **TRIALS[world.name].small)
     assert run.curve()["ticks"][-1] >= 3000
     assert sandlot.evaluate(world.name, run, episodes=3).ticks > 0
 

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from sandlot.bridges.robocode.jars import FULL_TEAM, pack
-from sandlot.core.errors import unknown
+from sandlot.core.errors import SandlotError, unknown
+from sandlot.lab.blackboards import table_text
 from sandlot.lab.files import PathLike, write_whole
 from sandlot.lab.runs import load
 
-FORMATS = ("robocode",)
+FORMATS = ("robocode", "q.txt")
 
 
 def export(
@@ -17,8 +18,14 @@ def export(
     if to not in FORMATS:
         raise unknown("format", to, FORMATS)
     opened = load(run)
-    trained = int(getattr(opened.plan.world, "team_size", 1))
-    jar = pack(opened, name, 1 if not team else trained if trained > 1 else FULL_TEAM)
-    Path(out).mkdir(parents=True, exist_ok=True)
-    write_whole(Path(out, jar.file_name), jar.content)
-    return Path(out, jar.file_name)
+    if to == "q.txt":
+        if name is not None or team:
+            raise SandlotError("--name and --team are for --to robocode.")
+        path, content = Path(out, to), table_text(opened).encode()
+    else:
+        trained = int(getattr(opened.plan.world, "team_size", 1))
+        jar = pack(opened, name, 1 if not team else trained if trained > 1 else FULL_TEAM)
+        path, content = Path(out, jar.file_name), jar.content
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(path, content)
+    return path

@@ -83,7 +83,9 @@ def train(
     learner: options.Learner = None,
     ticks: Annotated[int | None, Option(help="Begin no episode after this many.")] = None,
     episodes: Annotated[int | None, Option(help="Train for this many instead.")] = None,
-    init: Annotated[Path | None, Option(metavar="RUN", help="Start from its policy.")] = None,
+    init: Annotated[
+        Path | None, Option(metavar="RUN", help="Start from it, or from a q.txt.")
+    ] = None,
     seed: options.Seed = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The default is runs/WORLD-N.")] = None,
     role: options.Role = None,
@@ -130,7 +132,7 @@ def resume(
 def evaluate(
     world: options.World,
     player: options.Player,
-    episodes: int = 1000,
+    episodes: Annotated[int | None, Option(help="The default is 1,000; in soccer, 100.")] = None,
     seed: options.Seed = None,
     role: options.Role = None,
     vs: options.Vs = None,
@@ -160,8 +162,10 @@ def evaluate(
 def watch(
     world: options.World,
     player: options.Player,
-    out: Annotated[Path, Option(metavar="FILE", help="A .html or a .gif.")] = Path("replay.html"),
-    ticks: Annotated[int, Option(help="Stop a longer episode here.")] = 3000,
+    out: Annotated[Path, Option(metavar="FILE", help="A .html, .gif or .rcg.")] = Path(
+        "replay.html"
+    ),
+    ticks: Annotated[int | None, Option(help="Stop a longer episode here.")] = None,
     seed: options.Seed = None,
     role: options.Role = None,
     vs: options.Vs = None,
@@ -249,7 +253,7 @@ def bench(
 @app.command()
 def export(
     run: Annotated[Path, Argument(metavar="RUN")],
-    to: Annotated[str, Option(metavar="FORMAT", help="robocode, for a run of tanks.")],
+    to: Annotated[str, Option(metavar="FORMAT", help="robocode for tanks, or q.txt for a table.")],
     name: Annotated[str | None, Option(help="Such as Ace or me.Ace.")] = None,
     team: Annotated[bool, Option("--team", help="A team of robots, not one.")] = False,
     out: Annotated[Path, Option(metavar="DIR")] = Path(),

@@ -1,11 +1,30 @@
 """Settings: frozen, checked, and described where they are declared."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from sandlot.core.errors import SandlotError, unknown
+
+_LONGEST_FILE = 1_000_000
+
+
+def text_or_file(given: str) -> str:
+    """`given` if it has several lines, else the text of the file that it names."""
+    if "\n" in given:
+        return given.removeprefix("\ufeff")
+    try:
+        with Path(given).open(encoding="utf-8-sig") as file:
+            text = file.read(_LONGEST_FILE + 1)
+    except OSError as error:
+        raise ValueError(f"cannot read {given}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise ValueError(f"{given} is not UTF-8 text; save it as UTF-8") from None
+    if len(text) > _LONGEST_FILE:
+        raise ValueError(f"{given} has over {_LONGEST_FILE:,} characters")
+    return text
 
 
 class Settings(BaseModel):

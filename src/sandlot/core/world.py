@@ -108,6 +108,8 @@ class World(Settings):
     """Who fills the opposing seats. With None, the player fills every seat of its role."""
     default_learner: ClassVar[str]
     default_ticks: ClassVar[int]
+    default_episodes: ClassVar[int] = 1000
+    """For an evaluation."""
     learner_defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     """Settings that suit this world, by learner. `ticks` among them replaces `default_ticks`."""
     learner_schedules: ClassVar[Mapping[str, Mapping[str, float]]] = {}

@@ -12,6 +12,7 @@ WORLDS = {
     "corridor": "sandlot.worlds.corridor.world:Corridor",
     "intersection": "sandlot.worlds.intersection.world:Intersection",
     "tanks": "sandlot.worlds.tanks.world:Tanks",
+    "soccer": "sandlot.worlds.soccer.world:Soccer",
 }
 LEARNERS = {
     "q": "sandlot.learners.q_table:QLearning",
@@ -27,6 +28,7 @@ STUDIES = {
     "corridor-adaptation": "sandlot.studies.corridor_adaptation:STUDY",
     "social-laws": "sandlot.studies.social_laws:STUDY",
     "robocode": "sandlot.studies.robocode:STUDY",
+    "uaisoccer": "sandlot.studies.uaisoccer:STUDY",
 }
 
 

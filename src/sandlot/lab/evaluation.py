@@ -27,7 +27,6 @@ from sandlot.lab.seating import (
 )
 from sandlot.lab.statistics import Estimate, estimate_mean, estimate_share
 
-EPISODES = 1000
 MOST_EPISODES = 10_000_000
 
 
@@ -100,7 +99,7 @@ def evaluate(
     world: str,
     player: PathLike,
     *,
-    episodes: int = EPISODES,
+    episodes: int | None = None,
     watcher: Watcher = unwatched,
     **options: Any,
 ) -> Evaluation:
@@ -108,7 +107,8 @@ def evaluate(
     return judge(arrange_match(world, player, **options), episodes, watcher)
 
 
-def judge(match: Match, episodes: int = EPISODES, watcher: Watcher = unwatched) -> Evaluation:
+def judge(match: Match, episodes: int | None = None, watcher: Watcher = unwatched) -> Evaluation:
+    episodes = match.world.default_episodes if episodes is None else episodes
     episodes = checked_count("episodes", episodes, 1, MOST_EPISODES)
     task = f"Evaluating {Path(match.player).name}"
     return judge_seated(

@@ -10,7 +10,7 @@ import numpy as np
 from sandlot.core.errors import SandlotError
 from sandlot.core.world import World
 from sandlot.lab.curve import Curve
-from sandlot.lab.evaluation import EPISODES, Evaluation, baselines, judge, own_match
+from sandlot.lab.evaluation import Evaluation, baselines, judge, own_match
 from sandlot.lab.files import PathLike, write_whole
 from sandlot.lab.pacing import Watcher, unwatched
 from sandlot.lab.runs import REPORT, Run, load
@@ -110,8 +110,9 @@ def _results(
     rows += [(name, *result.metrics.values()) for name, result in scripted.items()]
     return [
         Paragraph(
-            f"Means and 95% intervals over {EPISODES:,} fresh episodes, each run in its own "
-            f"settings. The scripted players take the seats of {rows[0][0]}, from the same starts."
+            f"Means and 95% intervals over {world.default_episodes:,} fresh episodes, each run in "
+            f"its own settings. The scripted players take the seats of {rows[0][0]}, from the same "
+            "starts."
         ),
         Table(["Player", *(metric.name for metric in world.metrics)], rows),
     ]

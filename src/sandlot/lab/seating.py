@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from sandlot.core.errors import SandlotError, unknown
-from sandlot.core.player import Player
+from sandlot.core.player import Player, Team
 from sandlot.core.world import Role, World
+from sandlot.lab.blackboards import table_player
 from sandlot.lab.plan import Terms
 from sandlot.lab.runs import load
 from sandlot.learners.chance import RANDOM
@@ -66,12 +67,14 @@ def scripted_names(role: Role) -> list[str]:
 
 
 def fixed_player(world: World, name: str, seats: Sequence[int]) -> tuple[Player, list[int]]:
-    """A scripted player or a frozen run, for `seats` of one role."""
+    """A scripted player, a frozen run or a table in a file, for `seats` of one role."""
     role = world.places()[seats[0]].role
     if name == "random":
         return RANDOM, [0] * len(seats)
     if name in role.scripts:
         return Player(script=int(role.scripts[name])), [0] * len(seats)
+    if Path(name).is_file():
+        return table_player(name, Team.of(world, seats[0], len(seats))), [0] * len(seats)
     if name and (Path(name).exists() or len(Path(name).parts) > 1):
         return load(name).player(world, seats)
     raise unknown(f"run folder or scripted {role.name}", name, scripted_names(role))

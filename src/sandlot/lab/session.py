@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from sandlot.core.errors import SandlotError
 from sandlot.core.game import FOREVER, Episodes, Game, Purpose
@@ -9,6 +10,7 @@ from sandlot.core.loop import Pause
 from sandlot.core.player import Player, Team, Tensors, Trainee
 from sandlot.core.streams import subkey
 from sandlot.core.world import World
+from sandlot.lab.blackboards import read_table
 from sandlot.lab.catalogue import LEARNERS
 from sandlot.lab.curve import Curve
 from sandlot.lab.pacing import spells
@@ -16,6 +18,7 @@ from sandlot.lab.plan import Plan, Terms
 from sandlot.lab.runs import Checkpoint, Squad, load
 from sandlot.lab.seating import SELF, fixed_player, seat_players
 from sandlot.learners.chance import RANDOM
+from sandlot.learners.q_table import QLearning
 
 _COPIES = tuple(f"{SELF} {number}" for number in range(4))
 """The latest copies of the learner. Each new one takes the place of the oldest."""
@@ -149,6 +152,11 @@ class Session:
             return squad.tensors
         if init is None:
             return None
+        if Path(init).is_file():
+            learner, role = self.plan.learner, world.places()[seats[0]].role
+            if not isinstance(learner, QLearning):
+                raise SandlotError(f"{init} is a file, and only the learner q can start from one.")
+            return read_table(init, role, 1 if learner.shared else len(seats))
         earlier = load(init)
         if side == "player" or side in earlier.squads:
             return earlier.squad_for(world, seats).tensors

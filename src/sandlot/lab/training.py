@@ -62,7 +62,7 @@ def train(
         "init": None if init is None else str(init),
     }
     tree = layered(read_config(config), settings or {}, asked)
-    if tree.get("init") is not None:
+    if tree.get("init") is not None and not Path(str(tree["init"])).is_file():
         plan = load(str(tree["init"])).plan
         earlier = replace(plan, learner=plan.learner.continued()).tree()
         tree = layered({key: earlier[key] for key in ("world", "learner", "role")}, tree)

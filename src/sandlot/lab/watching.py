@@ -1,5 +1,6 @@
 """Films an episode, for a page or a GIF."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,11 @@ from typing import Any
 from sandlot.core.errors import SandlotError, checked_count
 from sandlot.core.game import Game, Purpose
 from sandlot.core.records import column
+from sandlot.engines.rcss.game_log import GameLog
+from sandlot.engines.rcss.pitch import Pitch
 from sandlot.lab.evaluation import Match, arrange_match
 from sandlot.lab.files import PathLike, write_whole
+from sandlot.lab.seating import Seating
 from sandlot.views import pictures
 from sandlot.views.footage import Decision, Footage, Frame
 from sandlot.views.pages import Page
@@ -16,7 +20,7 @@ from sandlot.views.pages import Page
 TICKS = 3000
 REPORT_TICKS = 600
 MOST_TICKS = 10_000
-_SUFFIXES = (".html", ".gif")
+_SUFFIXES = (".html", ".gif", ".rcg")
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,6 +38,7 @@ class Film:
     """A filmed episode. In a notebook it shows the viewer."""
 
     footage: Footage
+    match: Match
 
     def page(self) -> Page:
         return Page(self.footage.title, [self.footage])
@@ -42,32 +47,60 @@ class Film:
         return Gif(pictures.gif(self.footage))
 
     def save(self, path: PathLike) -> None:
-        """Write a .html or a .gif."""
-        is_gif = _checked_suffix(path) == ".gif"
+        """Write a .html, a .gif or, in the football worlds, an .rcg."""
+        suffix = _checked_suffix(path)
+        makers: dict[str, Callable[[], str | bytes]] = {
+            ".html": self.page().html,
+            ".gif": lambda: self.gif().content,
+            ".rcg": lambda: _game_log(self.match, len(self.footage.frames) - 1),
+        }
+        content = makers[suffix]()
         Path(path).parent.mkdir(parents=True, exist_ok=True)
-        write_whole(Path(path), self.gif().content if is_gif else self.page().html())
+        write_whole(Path(path), content)
 
     def _repr_html_(self) -> str:
         return self.page()._repr_html_()
 
 
 def watch(
-    world: str, player: PathLike, *, ticks: int = TICKS, out: PathLike | None = None, **options: Any
+    world: str,
+    player: PathLike,
+    *,
+    ticks: int | None = None,
+    out: PathLike | None = None,
+    **options: Any,
 ) -> Film:
     """Film the first episode that `evaluate` would play with these `options`, for up to `ticks`."""
-    ticks = checked_count("ticks", ticks, 1, MOST_TICKS)
-    if out is not None:
-        _checked_suffix(out)
-    film = Film(footage_of(arrange_match(world, player, **options), ticks))
+    usual = MOST_TICKS if out is not None and _checked_suffix(out) == ".rcg" else TICKS
+    ticks = checked_count("ticks", usual if ticks is None else ticks, 1, MOST_TICKS)
+    match = arrange_match(world, player, **options)
+    film = Film(footage_of(match, ticks), match)
     if out is not None:
         film.save(out)
     return film
 
 
-def footage_of(match: Match, ticks: int) -> Footage:
+def _started(match: Match) -> tuple[Game, Seating]:
     seating = match.seating()
     game = Game(match.world, seating.players, seating.lineups, tick_by_tick=True)
     game.start(match.terms.seed, Purpose.EVALUATION)
+    return game, seating
+
+
+def _game_log(match: Match, ticks: int) -> str:
+    game, _ = _started(match)
+    pitch = getattr(game.rules, "pitch", None)
+    if not isinstance(pitch, Pitch):
+        raise SandlotError(f"An .rcg is a log of football, and this is {match.world.name}.")
+    log = GameLog(pitch, keepaway=match.world.name == "keepaway")
+    for _ in range(ticks + 1):
+        game.play()
+        log.add()
+    return log.text()
+
+
+def footage_of(match: Match, ticks: int) -> Footage:
+    game, seating = _started(match)
     names = [match.player if name is None else name for name in seating.names]
     title = f"{match.world.name}: {_brief(match.player)}, seed {match.terms.seed}"
     return film_episode(game, title, [_brief(name) for name in names], ticks)

@@ -68,6 +68,7 @@ class QPupil(NamedTuple):
     table: StateTable
     exploration: Exploration
     alpha: float
+    decision_gamma: float
     recent_rows: Integers
     """[seat]: the rows of its latest decision and the one before."""
 
@@ -86,9 +87,8 @@ class QPupil(NamedTuple):
     def learn(self, transition: Transition) -> None:
         recent, rows = self.recent_rows[transition.after.seat], self.table.rows
         values = rows[recent[1] if transition.chose_again() else recent[0]]
-        target = q_target(
-            transition.reward, transition.discount, rows[recent[0]], transition.after.legal
-        )
+        discount = transition.discount * self.decision_gamma
+        target = q_target(transition.reward, discount, rows[recent[0]], transition.after.legal)
         values[transition.action] += self.alpha * (target - values[transition.action])
 
 
@@ -139,10 +139,15 @@ class QLearning(TableLearner):
 
     name = "q"
 
+    decision_gamma: float = Field(1.0, ge=0.0, le=1.0)
+    """A further discount a decision, however long it lasts."""
+
     def trainee(self, team: Team, seed: int, tensors: Tensors | None) -> Trainee:
         table = self._table(team, tensors, len(team.role.actions), learning=True)
         recent_rows = np.zeros((team.seats, 2), np.int64)
-        pupil = QPupil(table, self._exploration(learning=True), self.alpha, recent_rows)
+        pupil = QPupil(
+            table, self._exploration(learning=True), self.alpha, self.decision_gamma, recent_rows
+        )
         return TableTrainee(pupil, self.gamma, "Q-learning")
 
     def frozen(self, team: Team, policy: Tensors) -> Player:

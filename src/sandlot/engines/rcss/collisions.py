@@ -1,7 +1,7 @@
 """Pushes overlapping bodies apart. Only end positions count, so a fast ball passes through."""
 
 from sandlot.core.geometry import square, with_length
-from sandlot.core.jit import kernel
+from sandlot.core.jit import inline, kernel
 from sandlot.core.streams import Stream, direction
 from sandlot.engines.rcss.parameters import contact
 from sandlot.engines.rcss.pitch import Body, Mode, Pitch
@@ -25,6 +25,12 @@ def resolve_collisions(pitch: Pitch, stream: Stream) -> None:
             _rebound(player)
 
 
+@inline
+def bumps_ball(pitch: Pitch, index: int) -> bool:
+    gap = pitch.players[index].position - pitch.ball.position
+    return square(gap) < contact(pitch.parameters) ** 2 and index != pitch.play.holder
+
+
 @kernel
 def _propose_places(pitch: Pitch, stream: Stream) -> bool:
     """Let every overlapping pair propose where its two should go. False if there is none."""
@@ -33,7 +39,7 @@ def _propose_places(pitch: Pitch, stream: Stream) -> bool:
     found = False
     for index in range(len(players)):
         player = players[index]
-        if square(player.position - ball.position) < touching * touching:
+        if bumps_ball(pitch, index):
             found = True
             if pitch.play.mode == Mode.PLAY_ON:
                 _part(player, ball, touching, stream)

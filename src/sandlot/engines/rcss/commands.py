@@ -12,7 +12,7 @@ from sandlot.core.streams import Stream, between, uniform
 from sandlot.engines.rcss.collisions import resolve_collisions
 from sandlot.engines.rcss.motion import noise
 from sandlot.engines.rcss.parameters import Parameters, contact, reach
-from sandlot.engines.rcss.pitch import LEFT, Body, Footballer, Mode, Pitch
+from sandlot.engines.rcss.pitch import LEFT, Body, Footballer, Mode, Pitch, Play, Touch, is_dead
 
 
 class Verb(IntEnum):
@@ -55,27 +55,52 @@ def kick(power: float, angle: float) -> Command:
     return Command(Verb.KICK.value, power, angle, 0.0, 0.0, 0j)
 
 
+@kernel
+def tackle(angle: float) -> Command:
+    return Command(Verb.TACKLE.value, 0.0, angle, 0.0, 0.0, 0j)
+
+
+@kernel
+def catch(angle: float) -> Command:
+    return Command(Verb.CATCH.value, 0.0, angle, 0.0, 0.0, 0j)
+
+
+@kernel
+def move(target: complex) -> Command:
+    """`target` is as the player's side sees the pitch: attacking towards +x."""
+    return Command(Verb.MOVE.value, 0.0, 0.0, 0.0, 0.0, target)
+
+
 @inline
 def obey(pitch: Pitch, index: int, command: Command, stream: Stream) -> None:
-    parameters, player = pitch.parameters, pitch.players[index]
+    parameters, play, player = pitch.parameters, pitch.play, pitch.players[index]
     if player.frozen:
         return
     if command.verb == Verb.TURN:
         _turn(parameters, player, command.angle, stream)
     elif command.verb == Verb.DASH:
         _dash(parameters, player, command, stream)
-    elif command.verb == Verb.KICK and pitch.play.mode != Mode.BEFORE_KICK_OFF:
+    elif command.verb == Verb.KICK and not is_dead(play.mode):
         _kick(parameters, player, pitch.ball, command.power, command.angle, stream)
     elif command.verb == Verb.TACKLE:
         player.frozen = parameters.tackle_cycles
-        if pitch.play.mode != Mode.BEFORE_KICK_OFF:
+        if not is_dead(play.mode):
             _tackle(parameters, player, pitch.ball, command.angle, stream)
-    elif command.verb == Verb.CATCH and pitch.play.mode == Mode.PLAY_ON:
+    elif command.verb == Verb.CATCH and play.mode == Mode.PLAY_ON:
         if _catch(parameters, player, pitch.ball, command.angle):
+            player.touch = Touch.CAUGHT.value
             resolve_collisions(pitch, stream)
-    elif command.verb == Verb.MOVE and pitch.play.mode == Mode.BEFORE_KICK_OFF:
+    elif command.verb == Verb.MOVE and _may_move(parameters, play, index):
         player.position = command.target if player.side == LEFT else -command.target
         resolve_collisions(pitch, stream)
+
+
+@kernel
+def _may_move(parameters: Parameters, play: Play, index: int) -> bool:
+    if index != play.holder:
+        return play.mode in (Mode.BEFORE_KICK_OFF.value, Mode.GOAL.value)
+    play.holder_moves += 1
+    return play.holder_moves <= parameters.goalie_max_moves
 
 
 @kernel
@@ -99,6 +124,7 @@ def _turn(parameters: Parameters, player: Footballer, moment: float, stream: Str
 def _dash(parameters: Parameters, player: Footballer, command: Command, stream: Stream) -> None:
     left_power = clamp(command.power, parameters.min_dash_power, parameters.max_dash_power)
     right_power = clamp(command.right_power, parameters.min_dash_power, parameters.max_dash_power)
+    player.dashed = True
     left_cost, right_cost = _leg_cost(left_power), _leg_cost(right_power)
     available = player.stamina + parameters.extra_stamina
     player.stamina = max(0.0, player.stamina - left_cost - right_cost)
@@ -169,19 +195,27 @@ def _kick(
     angle: float,
     stream: Stream,
 ) -> None:
+    player.touch = Touch.MISSED.value
     if length(ball.position - player.position) > reach(parameters):
         return
     power = clamp(power, parameters.minpower, parameters.maxpower)
     loss = kick_loss(parameters, player, ball)
     spread = parameters.kick_rand * power / parameters.maxpower
-    ball.acceleration += kick_push(parameters, player, ball, power, angle)
+    _push(player, ball, kick_push(parameters, player, ball, power, angle))
     ball.acceleration += noise(stream, spread * (1.0 + loss + _speed_rate(parameters, ball)))
+
+
+@kernel
+def _push(player: Footballer, ball: Body, acceleration: complex) -> None:
+    ball.acceleration += acceleration
+    player.touch, player.push = Touch.KICKED.value, length(acceleration)
 
 
 @kernel
 def _tackle(
     parameters: Parameters, player: Footballer, ball: Body, angle: float, stream: Stream
 ) -> None:
+    player.touch = Touch.MISSED.value
     offset = seen_from(player.facing, ball.position - player.position)
     ahead, aside = offset.real / parameters.tackle_dist, abs(offset.imag) / parameters.tackle_width
     if not 0.0 < ahead < 1.0 or aside >= 1.0:  # sure to fail, and the powers could overflow
@@ -193,7 +227,7 @@ def _tackle(
     push = parameters.max_tackle_power * parameters.tackle_power_rate * (1.0 - abs(angle) / 180.0)
     push *= 1.0 - 0.5 * abs(angle_of(offset)) / 180.0
     spread = parameters.kick_rand * parameters.tackle_rand_factor
-    ball.acceleration += player.facing * unit(angle) * push
+    _push(player, ball, player.facing * unit(angle) * push)
     ball.acceleration += noise(stream, spread * (1.5 - 0.5 * risk + _speed_rate(parameters, ball)))
 
 

@@ -1,15 +1,23 @@
-"""One cycle, after the commands: `advance`, then a referee, then `recuperate`."""
+"""One cycle, after the commands: `advance`, then the keepaway referee if any, then `recuperate`."""
 
 from sandlot.core.jit import inline, kernel
 from sandlot.core.streams import Stream
 from sandlot.engines.rcss.collisions import resolve_collisions
 from sandlot.engines.rcss.motion import move_ball, move_player
-from sandlot.engines.rcss.parameters import Parameters
-from sandlot.engines.rcss.pitch import Footballer, Mode, Pitch, face, put
+from sandlot.engines.rcss.parameters import Parameters, contact
+from sandlot.engines.rcss.pitch import NOBODY, Footballer, Mode, Pitch, face, put
 
 
 @inline
 def advance(pitch: Pitch, stream: Stream) -> None:
+    if move_everything(pitch, stream):
+        settle(pitch, stream)
+        pitch.play.cycle += 1
+
+
+@inline
+def move_everything(pitch: Pitch, stream: Stream) -> bool:
+    """False before kick-off, when players only turn."""
     for player in pitch.players:
         player.frozen = max(0, player.frozen - 1)
         if player.turn != 0.0:
@@ -19,12 +27,19 @@ def advance(pitch: Pitch, stream: Stream) -> None:
         put(pitch.ball, pitch.ball.position)
         for player in pitch.players:
             put(player, player.position)
-        return
+        return False
     move_ball(pitch.parameters, pitch.ball, stream)
     for player in pitch.players:
         move_player(pitch.parameters, player, stream)
+    return True
+
+
+@inline
+def settle(pitch: Pitch, stream: Stream) -> None:
     resolve_collisions(pitch, stream)
-    pitch.play.cycle += 1
+    if pitch.play.holder != NOBODY:
+        goalie = pitch.players[pitch.play.holder]
+        put(pitch.ball, goalie.position + goalie.facing * contact(pitch.parameters))
 
 
 @inline

@@ -5,7 +5,8 @@ import math
 from sandlot.core.geometry import capped, dot, length, scaled, square, with_length
 from sandlot.core.jit import kernel
 from sandlot.core.streams import Stream, direction, uniform
-from sandlot.engines.rcss.parameters import HALF_LENGTH, POST_RADIUS, Parameters
+from sandlot.engines.rcss.areas import HALF_LENGTH, POST_RADIUS
+from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import Body
 
 _POST_X = HALF_LENGTH - POST_RADIUS

@@ -5,14 +5,6 @@ from sandlot.core.records import Record
 
 CYCLES_A_SECOND = 10
 
-HALF_LENGTH = 52.5
-HALF_WIDTH = 34.0
-SURROUND = 5.0
-PENALTY_AREA_LENGTH = 16.5
-PENALTY_AREA_HALF_WIDTH = 20.16
-POST_RADIUS = 0.06
-CLEAR_DISTANCE = 9.15
-
 
 class Parameters(Record):
     goal_width: float = 14.02
@@ -68,7 +60,14 @@ class Parameters(Record):
     catchable_area_l: float = 1.2
     catchable_area_w: float = 1.0
     catch_ban_cycle: int = 5
+    goalie_max_moves: int = 2
 
+    half_time: int = 300
+    """Seconds. Negative for no end."""
+    nr_normal_halfs: int = 2
+    use_offside: bool = True
+    back_passes: bool = True
+    free_kick_faults: bool = True
     drop_ball_time: int = 100
     ball_stuck_area: float = 3.0
     keepaway_length: float = 20.0

@@ -11,12 +11,36 @@ from sandlot.core.records import Record, Records
 from sandlot.engines.rcss.parameters import Parameters
 
 LEFT, RIGHT = 0, 1
+NOBODY = -1
 
 
 class Mode(IntEnum):
+    """In order: open play, the restarts, the pauses, and the times with no game."""
+
     PLAY_ON = 0
-    BEFORE_KICK_OFF = 1
-    DROP_BALL = 2
+    DROP_BALL = 1
+    KICK_OFF = 2
+    KICK_IN = 3
+    CORNER_KICK = 4
+    FREE_KICK = 5
+    INDIRECT_FREE_KICK = 6
+    GOAL_KICK = 7
+    GOAL = 8
+    OFFSIDE = 9
+    FREE_KICK_FAULT = 10
+    CATCH_FAULT = 11
+    BACK_PASS = 12
+    BEFORE_KICK_OFF = 13
+    TIME_OVER = 14
+
+
+class Touch(IntEnum):
+    NONE = 0
+    KICKED = 1
+    """Or tackled."""
+    MISSED = 2
+    CAUGHT = 3
+    BUMPED = 4
 
 
 class Body(Record):
@@ -44,13 +68,48 @@ class Footballer(Body):
     frozen: int
     """Cycles until it recovers from a tackle."""
     catch_ban: int
+    touch: int
+    """What it has done to the ball since the referee last looked."""
+    push: float
+    """The acceleration of its last kick."""
+    dashed: bool
+    """Since it took a restart."""
+    offside: bool
+    offside_spot: complex
 
 
 class Play(Record):
     """The clock, and what the referees remember."""
 
     cycle: int
+    halves: int
+    """How many have ended."""
+    goals_left: int
+    goals_right: int
     mode: int
+    side: int
+    steps: int
+    """Since the mode began."""
+    holder: int = NOBODY
+    """The goalkeeper who has caught the ball."""
+    holder_moves: int
+    taker: int = NOBODY
+    """Of the last restart, until another touches the ball."""
+    indirect: bool
+    last_toucher: int = NOBODY
+    strongest_push: float
+    touched_in: int = -1
+    contested_in: int = -1
+    """The last in which both sides touched the ball."""
+    last_kicker: int = NOBODY
+    earlier_kicker: int = NOBODY
+    """With `last_kicker`, whose pass a goalkeeper would be catching."""
+    last_ball: complex
+    offside_spot: complex
+    drop_balls: int
+    restarts: int
+    timed_out: int
+    """Restarts that were never taken."""
     anchor: complex
     stuck_cycles: int
     taker_contacts: int
@@ -69,6 +128,38 @@ def new_pitch(parameters: Parameters, left: int, right: int) -> Pitch:
     for player in players:
         refresh(player, parameters)
     return Pitch(parameters, Play.one(), Body.one(), players)
+
+
+@kernel
+def is_restart(mode: int) -> bool:
+    return Mode.KICK_OFF <= mode <= Mode.GOAL_KICK
+
+
+@kernel
+def is_pause(mode: int) -> bool:
+    return Mode.GOAL <= mode <= Mode.BACK_PASS
+
+
+@kernel
+def is_dead(mode: int) -> bool:
+    """Kicks do nothing, and the clock stands."""
+    return mode >= Mode.GOAL
+
+
+def mode_name(play: Play) -> str:
+    """As `fullstate` gives it."""
+    name = "goalie_catch_ball" if play.holder != NOBODY else Mode(play.mode).name.lower()
+    return f"{name}_{'lr'[play.side]}" if is_restart(play.mode) or is_pause(play.mode) else name
+
+
+MODES = {
+    f"{mode.name.lower()}{suffix}": (mode, side)
+    for mode in Mode
+    for side, suffix in (
+        enumerate(("_l", "_r")) if Mode.KICK_OFF <= mode <= Mode.BACK_PASS else [(LEFT, "")]
+    )
+}
+"""By the server's name for it: a mode and its side."""
 
 
 @kernel

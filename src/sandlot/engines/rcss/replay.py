@@ -45,7 +45,7 @@ def _differences(
     exact = [
         ("t", frame.t, state.t),
         ("mode", frame.mode, state.mode),
-        ("score", frame.score, (0, 0)),
+        ("score", frame.score, state.score),
         ("ref", calls, state.calls),
     ]
     yield from (row for row in exact if row[1] != row[2])

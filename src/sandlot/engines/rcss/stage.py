@@ -10,30 +10,37 @@ from sandlot.core.jit import inline
 from sandlot.core.program import Program
 from sandlot.core.records import Doubles, Record, Records, column
 from sandlot.core.streams import Stream
+from sandlot.engines.rcss.calls import ball_is_stuck, call, change_mode, drop_ball
+from sandlot.engines.rcss.clearing import BOTH_SIDES, clear_from_ball
 from sandlot.engines.rcss.commands import Command, Verb, obey
 from sandlot.engines.rcss.cycle import advance, recuperate
-from sandlot.engines.rcss.drop_ball import ball_is_stuck, drop_ball
 from sandlot.engines.rcss.keepaway_referee import Verdict, is_starting_place, judge, line_up
 from sandlot.engines.rcss.parameters import Parameters
-from sandlot.engines.rcss.pitch import LEFT, RIGHT, Mode, Pitch, face, new_pitch, refresh
+from sandlot.engines.rcss.pitch import (
+    LEFT,
+    MODES,
+    RIGHT,
+    Mode,
+    Pitch,
+    face,
+    mode_name,
+    new_pitch,
+    refresh,
+)
 from sandlot.engines.rcss.recording import Changes, Frame, Order, Recording
+from sandlot.engines.rcss.referee import finish_cycle, kick_off, obey_under_referee
 
 NEW_EPISODE = "training Keepaway 1"
 DROP_BALL = "drop_ball"
 PLAYER_FIELDS = ("x", "y", "vx", "vy", "body_deg", "stamina", "effort", "recovery", "capacity")
 
-_MODES = {mode.name.lower(): mode for mode in Mode}
 _NOISES = ("ball_rand", "player_rand", "kick_rand")
 
 
-class _Act(IntEnum):
-    CYCLE = 0
-    DROP_BALL = 1
-
-
-class _Calls(Record):
-    dropped: bool
-    ended: bool
+class _Referee(IntEnum):
+    NONE = 0
+    KEEPAWAY = 1
+    MATCH = 2
 
 
 class _Sent(Record):
@@ -50,51 +57,47 @@ class State(NamedTuple):
 
     t: int
     mode: str
+    score: tuple[int, int]
     ball: Doubles
     players: Doubles
     calls: list[str]
 
 
 @inline
-def _perform(
-    act: int, keepaway: int, pitch: Pitch, orders: Records[_Sent], calls: _Calls, stream: Stream
+def _play_cycle(
+    referee: int, unused: int, pitch: Pitch, orders: Records[_Sent], stream: Stream
 ) -> int:
-    if act == _Act.CYCLE:
-        for index in range(len(orders)):
-            it = orders[index]
-            command = Command(
-                it.verb, it.power, it.angle, it.right_power, it.right_angle, it.target
-            )
+    """Returns whether an episode of keepaway has ended."""
+    for index in range(len(orders)):
+        it = orders[index]
+        command = Command(it.verb, it.power, it.angle, it.right_power, it.right_angle, it.target)
+        if referee == _Referee.MATCH:
+            obey_under_referee(pitch, index, command, stream)
+        else:
             obey(pitch, index, command, stream)
-        advance(pitch, stream)
-    if act == _Act.DROP_BALL or (keepaway and ball_is_stuck(pitch)):
+    if referee == _Referee.MATCH:
+        finish_cycle(pitch, stream)
+        return 0
+    advance(pitch, stream)
+    if referee == _Referee.KEEPAWAY and ball_is_stuck(pitch):
         drop_ball(pitch, stream)
-        calls.dropped = True
-    if act == _Act.CYCLE:
-        if keepaway and judge(pitch) != Verdict.PLAY_ON:
-            line_up(pitch, stream)
-            calls.ended = True
-        recuperate(pitch)
-    return 0
+    ended = referee == _Referee.KEEPAWAY and judge(pitch) != Verdict.PLAY_ON
+    if ended:
+        line_up(pitch, stream)
+    recuperate(pitch)
+    return int(ended)
 
 
 def check_replayable(recording: Recording) -> None:
-    path, header = recording.path, recording.header
-    if header.referee and not header.params.get("server::keepaway"):
-        raise SandlotError(
-            f"{path} needs the match referee, which Sandlot does not have. "
-            "It replays keepaway, and recordings with no referee."
-        )
+    path = recording.path
     parameters = _parameters(recording)
     if any(getattr(parameters, name) for name in _NOISES):
         raise SandlotError(
             f"{path} has noise, so cannot be replayed: set {', '.join(_NOISES)} to 0."
         )
     for mode in (recording.frames[0].mode, *(frame.set.mode for frame in recording.frames)):
-        if mode is not None and mode not in _MODES:
-            raise SandlotError(
-                f"{path} sets the play mode {mode!r}, which needs the match referee."
-            )
+        if mode is not None and mode not in MODES:
+            raise SandlotError(f"{path} sets the play mode {mode!r}, which Sandlot does not have.")
 
 
 def _parameters(recording: Recording) -> Parameters:
@@ -109,18 +112,24 @@ def _parameters(recording: Recording) -> Parameters:
 class Stage:
     def __init__(self, recording: Recording) -> None:
         header, start = recording.header, recording.frames[0]
-        self._names, self._keepaway = header.players, header.referee
+        self._names, self._referee = header.players, _Referee.NONE
+        if header.referee:
+            is_keepaway = header.params.get("server::keepaway")
+            self._referee = _Referee.KEEPAWAY if is_keepaway else _Referee.MATCH
         self._pitch = pitch = new_pitch(_parameters(recording), len(self._names), 0)
         for name, player in zip(self._names, pitch.players):
             player.side, player.goalie = LEFT if name[0] == "l" else RIGHT, name in header.goalies
-        self._orders, self._calls = _Sent.many(len(self._names)), _Calls.one()
+        self._orders, self._stream = _Sent.many(len(self._names)), Stream.one()
         self._program = Program(
-            "rcssserver's physics", _perform, pitch, self._orders, self._calls, Stream.one()
+            "rcssserver's rules", _play_cycle, pitch, self._orders, self._stream
         )
         self.copy(start)
-        pitch.play.cycle, pitch.play.mode = start.t, _MODES[start.mode]
+        play = pitch.play
+        play.cycle, (play.mode, play.side) = start.t, MODES[start.mode]
+        play.goals_left, play.goals_right = start.score
         # The first line-up comes at cycle 0, and the anchor has followed the ball by cycle 1.
-        pitch.play.anchor, pitch.play.stuck_cycles = pitch.ball.position, start.t - 1
+        play.anchor = play.last_ball = pitch.ball.position
+        play.stuck_cycles = start.t - 1
 
     def copy(self, frame: Frame) -> None:
         """Take over the bodies' state. What the recording does not show is kept."""
@@ -133,13 +142,13 @@ class Stage:
 
     def play(self, frame: Frame) -> State:
         """Apply the frame's changes and commands, and play its cycle."""
-        pitch, calls = self._pitch, self._calls
-        calls.dropped = calls.ended = False
+        pitch = self._pitch
+        pitch.play.drop_balls = 0
         self._change(frame.set)
         for name, sent in zip(self._names, self._orders):
             _write_order(sent, frame.cmd.get(name))
-        self._program(_Act.CYCLE.value, int(self._keepaway))
-        if calls.ended and NEW_EPISODE in frame.ref:  # the places are the referee's own draws
+        ended = self._program(self._referee.value)
+        if ended and NEW_EPISODE in frame.ref:  # the places are the referee's own draws
             for player, (x, y, *_) in zip(pitch.players, frame.p):
                 if is_starting_place(pitch.parameters, player.side, complex(x, y)):
                     player.position = complex(x, y)
@@ -147,12 +156,13 @@ class Stage:
         others = (column(pitch.players, name) for name in ("angle", *PLAYER_FIELDS[5:]))
         return State(
             t=int(pitch.play.cycle),
-            mode=Mode(pitch.play.mode).name.lower(),
+            mode=mode_name(pitch.play),
+            score=(int(pitch.play.goals_left), int(pitch.play.goals_right)),
             ball=np.array([pitch.ball.position, pitch.ball.velocity]).view(float),
             players=np.column_stack(
                 [position.real, position.imag, velocity.real, velocity.imag, *others]
             ),
-            calls=[DROP_BALL] * int(calls.dropped) + [NEW_EPISODE] * int(calls.ended),
+            calls=[DROP_BALL] * int(pitch.play.drop_balls) + [NEW_EPISODE] * ended,
         )
 
     def _change(self, changes: Changes) -> None:
@@ -163,10 +173,20 @@ class Stage:
         if changes.recover:
             for player in self._pitch.players:
                 refresh(player, self._pitch.parameters)
-        if changes.mode == DROP_BALL:
-            self._program(_Act.DROP_BALL.value, 0)
-        elif changes.mode:
-            self._pitch.play.mode = _MODES[changes.mode]
+        if changes.mode:
+            self._set_mode(*MODES[changes.mode])
+
+    def _set_mode(self, mode: Mode, side: int) -> None:
+        pitch = self._pitch
+        pitch.play.drop_balls += mode == Mode.DROP_BALL
+        if mode in (Mode.PLAY_ON, Mode.DROP_BALL) or self._referee == _Referee.NONE:
+            change_mode(pitch, mode, side)
+            if mode == Mode.DROP_BALL and self._referee != _Referee.NONE:
+                clear_from_ball(pitch, BOTH_SIDES, self._stream)
+        elif mode == Mode.KICK_OFF:
+            kick_off(pitch, side, self._stream)
+        else:
+            call(pitch, mode, side, pitch.ball.position, self._stream)
 
     def _place_ball(self, x: float, y: float, vx: float, vy: float) -> None:
         self._pitch.ball.position, self._pitch.ball.velocity = complex(x, y), complex(vx, vy)

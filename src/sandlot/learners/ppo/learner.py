@@ -1,11 +1,12 @@
 """PPO's settings, and its saved policy as a player."""
 
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field
 
 from sandlot.core.player import Learner, Player, Team, Tensors, Trainee
+from sandlot.core.world import World
 from sandlot.learners.network import Layers, Network, require_pytorch
 from sandlot.learners.ppo.rollouts import NetworkPolicy
 
@@ -41,12 +42,20 @@ class PPO(Learner):
     """The weight of the bonus for staying random."""
     gradient_limit: float = Field(0.5, gt=0.0, le=1e30)
     """The greatest norm of each network's gradient."""
+    lesson_episodes: int = Field(0, ge=0, le=2**40)
+    """The run begins with this many episodes of the world's first lesson, if it has one."""
     greedy: bool = False
     """The saved policy takes its likeliest action. If false, it draws one, as in training."""
     threads: int | None = Field(None, ge=1, le=1024)
     """For updates on the CPU. The default is PyTorch's. The last bits of a run depend on it."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where updates are computed. With auto, on a CUDA GPU if there is one."""
+
+    def continued(self) -> Self:
+        return self.changed({"lesson_episodes": 0})
+
+    def curriculum(self, world: World) -> list[tuple[World, int]]:
+        return [(lesson.guided, self.lesson_episodes) for lesson in world.lessons()[:1]]
 
     def trainee(self, team: Team, seed: int, tensors: Tensors | None) -> Trainee:
         require_pytorch(self.name)

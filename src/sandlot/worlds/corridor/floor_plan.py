@@ -3,8 +3,9 @@
 import cmath
 import math
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
+
+from sandlot.core.settings import text_or_file
 
 PAPER = """\
 ++...........a.++
@@ -32,7 +33,6 @@ COMPASS = (1, 1j, -1, -1j)
 """East, south, west, north: each is a right turn from the one before."""
 
 _CORNER_NAMES = ("top left", "top right", "bottom right", "bottom left")
-_LONGEST_FILE = 100_000
 
 
 class FloorPlan(NamedTuple):
@@ -68,23 +68,9 @@ def drawing_from(text_or_path: str) -> str:
     """The checked drawing, given one, the path of a file that holds one, or "paper"."""
     if text_or_path == "paper":
         return PAPER
-    text = text_or_path if "\n" in text_or_path else _read(Path(text_or_path))
-    rows = [row.rstrip() for row in text.removeprefix("\ufeff").rstrip().splitlines()]
+    rows = [row.rstrip() for row in text_or_file(text_or_path).rstrip().splitlines()]
     read_plan(rows)
     return "".join(f"{row}\n" for row in rows if row)
-
-
-def _read(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(_LONGEST_FILE + 1)
-    except OSError as error:
-        raise ValueError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    if len(text) > _LONGEST_FILE:
-        raise ValueError(f"a map has at most {LONGEST_SIDE} rows and columns")
-    return text
 
 
 def read_plan(rows: list[str]) -> FloorPlan:

@@ -2,11 +2,12 @@
 
 import math
 
-from sandlot.core.geometry import angle_of, clamp, cross, length, seen_from, with_length
+from sandlot.core.geometry import angle_of, clamp, cross, dot, length, seen_from, with_length
 from sandlot.core.jit import kernel
+from sandlot.engines.rcss.areas import HALF_LENGTH, attack
 from sandlot.engines.rcss.commands import Command, kick, kick_loss
-from sandlot.engines.rcss.parameters import HALF_LENGTH, contact, reach
-from sandlot.worlds.football.running import attack, turn_towards
+from sandlot.engines.rcss.parameters import contact, reach
+from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot, nearest
 
 _SHIELD_WITHIN = 5.0
@@ -31,8 +32,8 @@ def hold_ball(known: Snapshot, margin: float) -> Command:
     spot = me.position + away * (contact(parameters) + margin * parameters.kickable_margin)
     next_gap = length(ball.position + ball.velocity - me.position - me.velocity)
     if length(ball.position - spot) < _IN_PLACE and next_gap < _SAFELY_IN_REACH * reach(parameters):
-        return turn_towards(parameters, me, complex(attack(me) * HALF_LENGTH, 0.0))
-    return _tap(known, away, margin)
+        return turn_towards(parameters, me, complex(attack(me.side) * HALF_LENGTH, 0.0))
+    return tap(known, away, margin)
 
 
 @kernel
@@ -48,12 +49,28 @@ def pass_ball(known: Snapshot, target: complex) -> Command:
             return _kick(known, push, rate)
         if rate > _NEARLY * parameters.kick_power_rate:
             return _kick(known, -ball.velocity, rate)
-        return _tap(known, me.facing, _TAP_MARGIN)
+        return tap(known, me.facing, _TAP_MARGIN)
     opponent = known.players[nearest(known, 1 - me.side, ball.position)]
     hurried = length(opponent.position - ball.position) < _HURRIED_WITHIN
     if length(wanted - ball.velocity) <= (130.0 if hurried else 105.0) * rate:
         return _kick(known, push, rate)
-    return _tap(known, me.facing, _TAP_MARGIN)
+    return tap(known, me.facing, _TAP_MARGIN)
+
+
+@kernel
+def kick_towards(known: Snapshot, velocity: complex) -> Command:
+    """The kick that gives the ball `velocity`, or failing that its direction."""
+    rate = _kick_rate(known)
+    push = _push_along(velocity, known.ball.velocity, rate * known.parameters.maxpower)
+    return _kick(known, push, rate)
+
+
+@kernel
+def hardest_kick(known: Snapshot, velocity: complex) -> float:
+    """The speed along `velocity` that `kick_towards` would give the ball."""
+    now = known.ball.velocity
+    push = _push_along(velocity, now, _kick_rate(known) * known.parameters.maxpower)
+    return dot(now + push, with_length(velocity, 1.0))
 
 
 @kernel
@@ -74,7 +91,7 @@ def _push_along(wanted: complex, velocity: complex, most: float) -> complex:
 
 
 @kernel
-def _tap(known: Snapshot, direction: complex, margin: float) -> Command:
+def tap(known: Snapshot, direction: complex, margin: float) -> Command:
     """Put the ball beside the player's next position. If it is too fast for that, stop it."""
     parameters, me, ball = known.parameters, known.players[known.me], known.ball
     distance = contact(parameters) + margin * parameters.kickable_margin

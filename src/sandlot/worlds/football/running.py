@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sandlot.core.geometry import angle_of, clamp, length, scaled, seen_from, square
 from sandlot.core.jit import compiled, kernel
+from sandlot.engines.rcss.areas import attack
 from sandlot.engines.rcss.commands import WAIT, Command, Verb, dash, inertia, turn
 from sandlot.engines.rcss.parameters import Parameters, reach
 from sandlot.engines.rcss.pitch import Footballer
@@ -115,11 +116,5 @@ def _receive(known: Snapshot, velocity: complex) -> Command:
         return step
     gap = min(length(ball - coasted), length(ball + velocity * parameters.ball_decay - coasted))
     if gap < _COMFORTABLE * reach(parameters):
-        return turn_towards(parameters, me, coasted + attack(me))
+        return turn_towards(parameters, me, coasted + attack(me.side))
     return step if step_will_do else WAIT
-
-
-@kernel
-def attack(player: Footballer) -> float:
-    """The sign of x at the goal that `player` attacks."""
-    return 1.0 - 2.0 * player.side

@@ -39,6 +39,11 @@ class Sight(NamedTuple):
         elif command.verb == Verb.TURN:
             face(me, me.angle + clamp(command.angle, -180.0, 180.0) / inertia(parameters, me))
 
+    def reset(self, pitch: Pitch) -> None:
+        for index in range(len(self.players)):
+            real, belief = pitch.players[index % len(self.balls)], self.players[index]
+            belief.side, belief.goalie = real.side, real.goalie
+
     def update(self, pitch: Pitch) -> None:
         if not self.exact:
             for viewer in range(len(self.balls)):
@@ -64,7 +69,7 @@ def _update(known: Snapshot, pitch: Pitch) -> None:
         _see(parameters, me, pitch.ball, known.ball)
         for index in range(len(known.players)):
             real, belief = pitch.players[index], known.players[index]
-            belief.side, belief.angle, belief.facing = real.side, real.angle, real.facing
+            belief.angle, belief.facing = real.angle, real.facing
             belief.effort = 1.0
             if index != known.me:
                 _see(parameters, me, real, belief)
@@ -75,6 +80,7 @@ def _update(known: Snapshot, pitch: Pitch) -> None:
             _roll_on(belief, parameters.player_decay)
     felt = known.players[known.me]
     felt.position, felt.velocity, felt.effort = me.position, me.velocity, me.effort
+    felt.stamina, felt.frozen, felt.catch_ban = me.stamina, me.frozen, me.catch_ban
 
 
 @kernel

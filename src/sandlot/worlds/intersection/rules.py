@@ -27,7 +27,6 @@ CLEAR_ENTRY = 12.0
 _ENTRY_SPREAD = 0.5
 _WIDEST_ENTRY = HALF_WIDTH - 3.0
 _SPACE = 8.0 + 6.0j
-_SAME_LINE = 3.0
 
 
 class Terms(Record):
@@ -72,7 +71,7 @@ class IntersectionRules(NamedTuple):
         for index in range(len(cars)):
             if cars[index].on_road:
                 seats[index].reward += self.terms.closeness_reward * _closeness(cars, index)
-                seats[index].reward += self.terms.head_on_reward * _is_head_on(cars, index)
+                seats[index].reward += self.terms.head_on_reward * _head_on(cars, index)
         _let_cars_in(self, seats, stream)
 
     def sense(self, seat: int, features: Floats) -> None:
@@ -137,15 +136,15 @@ def _closeness(cars: Records[Car], seat: int) -> float:
 
 
 @inline
-def _is_head_on(cars: Records[Car], seat: int) -> bool:
-    """Whether a car on the same arm, however far, is coming the other way on the same line."""
-    me, arm, found = cars[seat], arm_of(cars[seat].position), False
+def _head_on(cars: Records[Car], seat: int) -> float:
+    """How nearly an oncoming car on the same arm, however far, is on the same line: 0 to 1."""
+    me, arm, least = cars[seat], arm_of(cars[seat].position), _SPACE.imag
     for other in cars:
         gap = seen_from(arm, other.position - me.position)
         closing = gap.real * dot(arm, me.facing) > 0.0 > gap.real * dot(arm, other.facing)
         on_the_arm = other.on_road & (dot(arm, other.position) > HALF_WIDTH)
-        found |= on_the_arm & closing & (abs(gap.imag) < _SAME_LINE)
-    return found
+        least = min(least, abs(gap.imag) if on_the_arm & closing else least)
+    return 1.0 - least / _SPACE.imag
 
 
 @inline

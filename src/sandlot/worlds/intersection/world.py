@@ -6,7 +6,7 @@ from pydantic import Field
 
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.streams import Stream
-from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Role, World
+from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Role, World
 from sandlot.worlds.intersection import scene, senses
 from sandlot.worlds.intersection.cars import Action, Car
 from sandlot.worlds.intersection.rules import IntersectionRules, Terms
@@ -38,10 +38,11 @@ class Intersection(World):
             "ppo": {
                 "critic_hidden": (64, 64),
                 "epochs": 1,
-                "gamma": 0.995,
-                "learning_rate": 1.5e-3,
+                "gamma": 0.992,
+                "lesson_episodes": 600,
+                "learning_rate": 1e-3,
                 "trace_decay": 0.9,
-                "entropy": 0.015,
+                "entropy": 0.01,
             }
         }
     )
@@ -56,16 +57,16 @@ class Intersection(World):
     """Ticks of 0.2 s after which a trip has timed out."""
     arrival_reward: float = Field(10.0, ge=-1000.0, le=1000.0)
     """For reaching the target."""
-    crash_reward: float = Field(-40.0, ge=-1000.0, le=1000.0)
+    crash_reward: float = Field(-200.0, ge=-1000.0, le=1000.0)
     """For a crash, to every car in it."""
     tick_reward: float = Field(-0.03, ge=-1000.0, le=1000.0)
     """For each tick on the road."""
-    progress_reward: float = Field(0.2, ge=-1000.0, le=1000.0)
+    progress_reward: float = Field(0.4, ge=-1000.0, le=1000.0)
     """Shaping, which the source has not: for each metre nearer the target, along the roads."""
     closeness_reward: float = Field(-0.5, ge=-1000.0, le=1000.0)
     """Shaping too: a tick, at most, for a car within 8 m ahead or behind, or 6 m to either side."""
-    head_on_reward: float = Field(-0.15, ge=-1000.0, le=1000.0)
-    """Shaping too: a tick, for an oncoming car on the same arm and within 3 m of the same line."""
+    head_on_reward: float = Field(-0.6, ge=-1000.0, le=1000.0)
+    """Shaping too: a tick, at most, for an oncoming car on the same arm, within 6 m sideways."""
     time_limit: int = Field(3000, ge=1, le=LONGEST_EPISODE)
     """Ticks after which an episode is cut short. Trips not made by then have timed out."""
 
@@ -75,6 +76,10 @@ class Intersection(World):
     def new_rules(self) -> IntersectionRules:
         terms = Terms.one(**{name: getattr(self, name) for name in Terms.dtype.names or ()})
         return IntersectionRules(terms, Car.many(self.cars), senses.new_rays(), Stream.one())
+
+    def lessons(self) -> tuple[Lesson, ...]:
+        """Beginners who fear crashes at their full cost learn to park, and never move again."""
+        return (Lesson(self.changed({"crash_reward": self.crash_reward / 8.0}), self),)
 
     def backdrop(self) -> Backdrop:
         return scene.backdrop()

@@ -6,7 +6,7 @@ from sandlot.core.geometry import square
 from sandlot.core.jit import compiled, inline, kernel
 from sandlot.core.records import Floats, Integers
 from sandlot.engines.rcss.commands import Command
-from sandlot.engines.rcss.pitch import LEFT, RIGHT
+from sandlot.engines.rcss.pitch import LEFT, NOBODY, RIGHT
 from sandlot.worlds.football.kicking import hold_ball, pass_ball
 from sandlot.worlds.football.running import (
     HORIZON,
@@ -19,8 +19,6 @@ from sandlot.worlds.football.snapshot import Snapshot, can_kick, free_velocity, 
 from sandlot.worlds.keepaway.positioning import block_pass, get_open
 from sandlot.worlds.keepaway.scripted import GO_TO_BALL
 from sandlot.worlds.keepaway.senses import rank_players
-
-NOBODY = -1
 
 _KEEPER_MARGIN = 0.7
 _TAKER_MARGIN = 0.3

@@ -6,16 +6,15 @@ from sandlot.core.jit import compiled, inline
 from sandlot.core.records import Doubles, Flags, Floats, Integers, Record, Records
 from sandlot.core.streams import Stream, between, uniform
 from sandlot.core.world import Seat
+from sandlot.engines.rcss.calls import ball_is_stuck, drop_ball
 from sandlot.engines.rcss.commands import obey
 from sandlot.engines.rcss.cycle import advance, recuperate
-from sandlot.engines.rcss.drop_ball import ball_is_stuck, drop_ball
 from sandlot.engines.rcss.keepaway_referee import Verdict, judge, line_up
 from sandlot.engines.rcss.parameters import CYCLES_A_SECOND
-from sandlot.engines.rcss.pitch import Pitch, face
+from sandlot.engines.rcss.pitch import NOBODY, Pitch, face
 from sandlot.worlds.football.sight import Sight, snapshot
 from sandlot.worlds.football.snapshot import Snapshot, can_kick
 from sandlot.worlds.keepaway import conduct, scripted, senses
-from sandlot.worlds.keepaway.conduct import NOBODY
 from sandlot.worlds.keepaway.scripted import HOLD, Script
 
 
@@ -23,7 +22,6 @@ class Tally(Record):
     last_keeper: int
     """Who last had the ball."""
     passes: int
-    drop_balls: int
     verdict: int
 
 
@@ -47,10 +45,11 @@ class KeepawayRules(NamedTuple):
         for player in pitch.players:
             face(player, between(stream, -180.0, 180.0))
         pitch.play.cycle, pitch.play.anchor, pitch.play.stuck_cycles = 0, pitch.ball.position, 0
-        tally.last_keeper, tally.passes, tally.drop_balls = NOBODY, 0, 0
+        tally.last_keeper, tally.passes, pitch.play.drop_balls = NOBODY, 0, 0
         tally.verdict = Verdict.PLAY_ON.value
         for keeper in range(self.keepers):
             self.receivers[keeper] = NOBODY
+        self.sight.reset(pitch)
         self.sight.update(pitch)
         _call_for_decisions(self, seats)
 
@@ -60,7 +59,6 @@ class KeepawayRules(NamedTuple):
         advance(pitch, stream)
         if ball_is_stuck(pitch):
             drop_ball(pitch, stream)
-            self.tally.drop_balls += 1
         self.tally.verdict = judge(pitch).value
         recuperate(pitch)
         self.sight.update(pitch)
@@ -99,7 +97,7 @@ class KeepawayRules(NamedTuple):
         metrics[0] = self.pitch.play.cycle / CYCLES_A_SECOND
         metrics[1] = self.tally.passes
         metrics[2] = self.tally.verdict == Verdict.OUT
-        metrics[3] = self.tally.drop_balls
+        metrics[3] = self.pitch.play.drop_balls
 
 
 @inline

@@ -8,7 +8,8 @@ from pydantic import Field
 
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Role, World
-from sandlot.engines.rcss.parameters import HALF_WIDTH, Parameters
+from sandlot.engines.rcss.areas import HALF_WIDTH
+from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import LEFT, RIGHT, new_pitch
 from sandlot.worlds.football.sight import new_sight
 from sandlot.worlds.keepaway import scene, senses

@@ -23,7 +23,7 @@ _ROLES = {
     ),
     "fine": Role("tank", senses.FINE_FEATURES, _FINE_ACTIONS, senses.FINE_STATES, SCRIPTS),
 }
-_TABLES = {"exploration": "epsilon-greedy", "shared": True, "gamma": 0.998, "alpha": 0.05}
+_TABLES = {"exploration": "epsilon-greedy", "shared": True, "gamma": 0.998, "alpha": 0.07}
 _NETWORKS = {"gamma": 0.998, "ticks": 50_000_000}
 
 

@@ -1,0 +1,61 @@
+"""Writes a game as an .rcg log of version 5, which the league's monitors and tools read."""
+
+from sandlot.engines.rcss.parameters import Parameters
+from sandlot.engines.rcss.pitch import LEFT, NOBODY, RIGHT, Footballer, Pitch, mode_name
+
+_STANDING, _GOALIE, _TACKLING = 0x1, 0x8, 0x1000
+_DEFAULT_TYPE = "(player_type (id 0))"
+_NOT_THE_SERVERS = ("likelier_outcome",)
+
+
+class GameLog:
+    def __init__(self, pitch: Pitch, *, keepaway: bool) -> None:
+        names = (name for name in Parameters.dtype.names or () if name not in _NOT_THE_SERVERS)
+        values = {"keepaway": keepaway, **{name: getattr(pitch.parameters, name) for name in names}}
+        listed = "".join(f"({name} {float(value):g})" for name, value in sorted(values.items()))
+        self._pitch, self._said = pitch, dict[str, str]()
+        self._lines = [
+            "ULG5",
+            f"(server_param {listed})",
+            "(player_param (player_types 1))",
+            _DEFAULT_TYPE,
+        ]
+
+    def add(self) -> None:
+        """The pitch as it now stands."""
+        pitch, play = self._pitch, self._pitch.play
+        held = play.holder != NOBODY
+        mode = f"free_kick_{'lr'[play.side]}" if held else mode_name(play)
+        news = {"playmode": mode, "team": f"Left Right {play.goals_left} {play.goals_right}"}
+        for word, text in news.items():
+            if self._said.get(word) != text:
+                self._lines.append(f"({word} {play.cycle} {text})")
+        self._said = news
+        players = [
+            _player(player, number)
+            for side in (LEFT, RIGHT)
+            for number, player in enumerate(
+                [it for it in pitch.players if it.side == side][::-1], 1
+            )
+        ]
+        ball = _numbers(pitch.ball.position, pitch.ball.velocity)
+        self._lines.append(f"(show {play.cycle} ((b) {ball}) {' '.join(players)})")
+
+    def text(self) -> str:
+        return "\n".join(self._lines) + "\n"
+
+
+def _player(player: Footballer, number: int) -> str:
+    state = _STANDING | _GOALIE * bool(player.goalie) | _TACKLING * bool(player.frozen)
+    stamina = (
+        f"{player.stamina:.6g} {player.effort:.4g} {player.recovery:.4g} {player.capacity:.7g}"
+    )
+    motion = _numbers(player.position, player.velocity)
+    return (
+        f"(({'lr'[player.side]} {number}) 0 {state:#x} {motion} "
+        f"{player.angle:.3f} 0 (v h 180) (s {stamina}) (c 0 0 0 0 0 0 0 0 0 0 0))"
+    )
+
+
+def _numbers(*vectors: complex) -> str:
+    return " ".join(f"{part:.4f}" for vector in vectors for part in (vector.real, vector.imag))

@@ -1,0 +1,1 @@
+"""Matches under rcssserver's rules, with UaiSoccer2D's model of the player on the ball."""

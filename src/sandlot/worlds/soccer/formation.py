@@ -1,0 +1,51 @@
+"""Where players stand. Places here are in a side's own frame: it attacks towards +x."""
+
+import numpy as np
+
+from sandlot.core.geometry import clamp
+from sandlot.core.jit import kernel
+from sandlot.core.records import Records
+from sandlot.worlds.soccer.mind import Line, Mind, Tactics
+
+_LINES = (
+    *((1, 0, 0), (1, 0, 0), (1, 0, 1), (1, 0, 2), (1, 1, 2), (2, 1, 2)),
+    *((2, 2, 2), (2, 2, 3), (2, 3, 3), (3, 3, 3), (3, 3, 4)),
+)
+"""Forwards, midfielders and defenders, by the size of the team. Any other keeps goal."""
+
+
+def new_minds(team_sizes: list[int]) -> Records[Mind]:
+    """For each team: its lines from front to back, and each from the middle outwards."""
+    lines, lanes = [], []
+    for size in team_sizes:
+        counts = _LINES[size - 1]
+        for line, count in zip(Line, (*counts, size - sum(counts))):
+            spread = (np.arange(count) - (count - 1) / 2.0) / max(1.0, (count - 1) / 2.0)
+            lines += [line] * count
+            lanes += sorted(spread, key=abs)
+    return Mind.many(len(lines), line=lines, lane=lanes)
+
+
+@kernel
+def home(mind: Mind, tactics: Tactics, ball: complex, offside: float, attacking: bool) -> complex:
+    x, y, lane = ball.real, ball.imag, mind.lane * tactics.width
+    narrowing = clamp((abs(x) - 20.0) / 25.0, 0.0, 1.0)
+    if mind.line == Line.DEFENCE:
+        depth = clamp(min(0.62 * x - 17.0 + tactics.push, x - 6.0), -46.0, 1.0)
+        across = lane * (17.0 - 8.0 * narrowing * (x < 0.0)) + 0.3 * y
+    elif mind.line == Line.MIDFIELD:
+        depth = 0.78 * x + (-3.0 if attacking else -8.0) + tactics.push - 5.0 * (mind.lane == 0.0)
+        depth, across = clamp(depth, -41.0, 38.0), lane * (14.0 - 4.0 * narrowing) + 0.4 * y
+    else:
+        depth = clamp(0.7 * x + (22.0 if attacking else 13.0) + tactics.push, -16.0, 47.0)
+        across = lane * (22.0 - 12.0 * narrowing * (x > 0.0)) + 0.2 * y
+    return complex(min(depth, offside - 1.0), clamp(across, -31.0, 31.0))
+
+
+@kernel
+def kick_off_place(mind: Mind) -> complex:
+    if mind.line == Line.GOAL:
+        return -50.0 + 0j
+    if mind.line == Line.FORWARD:
+        return complex(-1.5 if mind.lane else -10.0, 14.0 * mind.lane)
+    return complex(-16.0 if mind.line == Line.MIDFIELD else -26.0, 15.0 * mind.lane)

@@ -1,0 +1,125 @@
+"""Soccer's settings, seats and metrics."""
+
+from types import MappingProxyType
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from sandlot.core.matrices import matrix_text, parse_matrix
+from sandlot.core.scene import Backdrop, Shape
+from sandlot.core.settings import text_or_file
+from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Role, World
+from sandlot.engines.rcss.parameters import Parameters
+from sandlot.engines.rcss.pitch import new_pitch
+from sandlot.worlds.football.sight import new_sight
+from sandlot.worlds.soccer import scene, scripted, senses
+from sandlot.worlds.soccer.formation import new_minds
+from sandlot.worlds.soccer.mind import Attack, Defence, Line, Tactics
+from sandlot.worlds.soccer.rules import Racing, SoccerRules, Terms
+
+REWARDS = """\
+ 0   0   5   5  -1  -1
+ 5   0   0   0  -1  -1
+ 0   0   5   0  10  -1
+10   5   0   0   5  -1
+ 0   0   5   0   5  20
+10   5   0   0   0  20
+"""
+_SHAPE = (len(senses.STATES), len(Attack))
+_BLACKBOARD = {
+    "alpha": 0.95,
+    "gamma": 1.0,
+    "decision_gamma": 0.95,
+    "shared": True,
+    "exploration": "epsilon-greedy",
+}
+
+
+class Soccer(World):
+    """Two teams play a match under rcssserver's rules. The player on the ball decides."""
+
+    name = "soccer"
+    metrics = (
+        Metric("goal_difference", "Goals scored less goals conceded"),
+        Metric("win_rate", "Matches won", is_share=True),
+        Metric("goals", "Goals by both teams"),
+        Metric("restart_timeout_rate", "Restarts, of either team, never taken", is_share=True),
+    )
+    default_opponent = "hand-coded"
+    default_learner = "q"
+    default_ticks = 600_000
+    default_episodes = 100
+    learner_defaults = MappingProxyType(
+        {
+            "q": _BLACKBOARD,
+            "ppo": {
+                "hidden": (64, 64),
+                "gamma": 0.99,
+                "learning_rate": 2e-3,
+                "greedy": True,
+                "ticks": 60_000_000,
+            },
+        }
+    )
+
+    team_size: int = Field(11, ge=1, le=11)
+    """Players on each side. With two or more, the last keeps goal."""
+    sight: Literal["exact", "quantised"] = "exact"
+    """Players know the true state, or see all round as the server shows it."""
+    reward: Literal["matrix", "goals"] = "matrix"
+    """Each choice on the ball is paid from the matrix; or everyone gets 1 a goal, and -1."""
+    matrix: str = REWARDS
+    """Six rows, for the states, of six rewards, for the actions; or a file that holds them."""
+    progress_reward: float = Field(0.0, ge=-1000.0, le=1000.0)
+    """Shaping, for everyone: for each metre that the ball moves up the pitch in open play."""
+    defending: bool = False
+    """The two players nearest the ball also decide when the opponents have it."""
+    half_seconds: int = Field(300, ge=1, le=3000)
+    """The length of each half. A tick is 0.1 s, and the clock stands after goals and faults."""
+    time_limit: int = Field(10_000, ge=1, le=LONGEST_EPISODE)
+    """Ticks after which a match is cut short."""
+
+    @field_validator("matrix")
+    @classmethod
+    def _read_matrix(cls, given: str) -> str:
+        return matrix_text(parse_matrix(text_or_file(given), *_SHAPE))
+
+    def places(self) -> tuple[Place, ...]:
+        actions = [it.name.lower().replace("_", " ") for it in Attack]
+        if self.defending:
+            stances = (it.name.lower().replace("_", " ") for it in Defence)
+            actions = [f"{action}; defending, {it}" for action, it in zip(actions, stances)]
+        states = len(senses.STATES) * (1 + self.defending)
+        role = Role("player", senses.FEATURES, tuple(actions), states, scripted.SCRIPTS)
+        return tuple(
+            Place(f"{team}_{self.team_size - index}", role, side)
+            for side, team in enumerate(("left", "right"))
+            for index in range(self.team_size)
+        )
+
+    def new_rules(self) -> SoccerRules:
+        size, minds = self.team_size, new_minds([self.team_size] * 2)
+        pitch = new_pitch(Parameters.one(half_time=self.half_seconds), size, size)
+        for player, mind in zip(pitch.players, minds):
+            player.goalie = mind.line == Line.GOAL
+        terms = Terms.one(
+            paid_by_matrix=self.reward == "matrix",
+            progress_reward=self.progress_reward,
+            defending=self.defending,
+        )
+        return SoccerRules(
+            terms=terms,
+            matrix=parse_matrix(self.matrix, *_SHAPE),
+            pitch=pitch,
+            sight=new_sight(2 * size, exact=self.sight == "exact"),
+            minds=minds,
+            tactics=Tactics.many(2),
+            styles=scripted.new_styles(),
+            races=Racing.many(4 * size),
+        )
+
+    def backdrop(self) -> Backdrop:
+        return scene.backdrop()
+
+    def figures(self, rules: SoccerRules) -> list[Shape]:
+        return scene.figures(rules.pitch)
