@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from sandlot.bridges.exporting import export as export
     from sandlot.bridges.gymnasium import gym_env as gym_env
     from sandlot.bridges.pettingzoo import parallel_env as parallel_env
+    from sandlot.bridges.rcssserver.playing import connect as connect
     from sandlot.bridges.robocode.battles import battle as battle
     from sandlot.bridges.vector import sb3_env as sb3_env
     from sandlot.bridges.vector import vector_env as vector_env
@@ -31,6 +32,7 @@ _HOMES = {
     "battle": "bridges.robocode.battles",
     "bench": "lab.benchmarks",
     "catalogue": "lab.descriptions",
+    "connect": "bridges.rcssserver.playing",
     "describe": "lab.descriptions",
     "evaluate": "lab.evaluation",
     "export": "bridges.exporting",

@@ -98,6 +98,7 @@ TRIALS = {
             "reward": "goals",
             "matrix": "1 2 3 4 5 6\n" * 6,
             "progress_reward": 1,
+            "imitation_reward": 1,
             "defending": True,
             "half_seconds": 5,
             "time_limit": 20,

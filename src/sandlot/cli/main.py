@@ -279,6 +279,42 @@ def battle(
     _print_json(result.as_json()) if as_json else printing.battle(result)
 
 
+@app.command()
+def connect(
+    world: Annotated[str, Argument(metavar="WORLD", help="keepaway or soccer.")],
+    player: options.Player,
+    host: str = "127.0.0.1",
+    port: int = 6000,
+    team_name: Annotated[str | None, Option(metavar="NAME")] = None,
+    episodes: Annotated[int | None, Option(help="Of keepaway. The default is 100.")] = None,
+    learn: Annotated[bool, Option("--learn", help="Go on learning, into a new run.")] = False,
+    out: Annotated[Path | None, Option(metavar="DIR", help="For that run.")] = None,
+    seed: options.Seed = None,
+    role: options.Role = None,
+    config: options.Config = None,
+    changes: options.Set = None,
+    as_json: options.Json = False,
+) -> None:
+    """Join a running rcssserver with a whole side. Ctrl-C ends with the result so far."""
+    with _working() as watcher:
+        visit = sandlot.connect(
+            world,
+            player,
+            host=host,
+            port=port,
+            team_name=team_name,
+            episodes=episodes,
+            learn=learn,
+            out=out,
+            seed=seed,
+            role=role,
+            config=config,
+            settings=parse_settings(changes),
+            watcher=watcher,
+        )
+    _print_json(visit.as_json()) if as_json else printing.visit(visit)
+
+
 @contextmanager
 def _working() -> Iterator["Watcher"]:
     from sandlot.cli.progress import progress_display

@@ -11,6 +11,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 if TYPE_CHECKING:
+    from sandlot.bridges.rcssserver.playing import Visit
     from sandlot.bridges.robocode.battles import Battle
     from sandlot.engines.replays import Replay
     from sandlot.lab.benchmarks import Speed
@@ -73,6 +74,19 @@ def evaluation(result: "Evaluation") -> None:
 def battle(result: "Battle") -> None:
     table(["Metric", "Mean (95% interval)"], result.metrics.items())
     print(f"{result.episodes:,} rounds of {result.engine}; {result.skipped_turns} turns skipped.")
+
+
+def visit(result: "Visit") -> None:
+    if result.score:
+        print("The score: {} for, {} against.".format(*result.score))
+    else:
+        evaluation(result)
+    print(
+        f"Played from {result.senses}, with {result.missed_share:.2%} of cycles missed and "
+        f"{result.illegal_commands} illegal commands."
+    )
+    if result.run:
+        print(f"Saved {result.run}.")
 
 
 def comparison(results: Mapping[str, "Evaluation"]) -> None:

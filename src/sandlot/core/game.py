@@ -13,7 +13,7 @@ from sandlot.core.player import Player
 from sandlot.core.program import Link, Program
 from sandlot.core.records import Doubles, Floats, Integers
 from sandlot.core.streams import Stream, subkey
-from sandlot.core.world import Seat, World
+from sandlot.core.world import Rules, Seat, World
 
 Lineup: TypeAlias = Sequence[tuple[int, int]]
 """For each seat: the index of its player, and which of that player's members it is."""
@@ -48,9 +48,10 @@ class Game:
         *,
         tick_by_tick: bool = False,
         results_kept: int = 1024,
+        rules: Rules | None = None,
     ) -> None:
         self.world, self.players = world, list(players)
-        self.rules, self.board = world.new_rules(), _empty_board(world)
+        self.rules, self.board = rules or world.new_rules(), _empty_board(world)
         self._table = Table(
             rules=Link.one(),
             occupants=Occupant.many(len(players)),

@@ -49,7 +49,7 @@ class Session:
         self.curve = checkpoint.curve if checkpoint else Curve(metrics)
         self.trainees: dict[str, Trainee] = {}
         self._seats: dict[str, list[int]] = {}
-        self._seating = seat_players(plan.world, _with_copies(plan.terms), self._recruit)
+        self.seating = seat_players(plan.world, _with_copies(plan.terms), self._recruit)
         self._curriculum = plan.learner.curriculum(plan.world)
         self._game: Game | None = None
         self._copies: dict[str, Squad] = {}
@@ -60,8 +60,8 @@ class Session:
         """The game for the next episode, compiled if need be."""
         world, _ = self._stage()
         if self._game is None or self._game.world is not world:
-            players = self._game.players if self._game else self._seating.players
-            self._game = Game(world, players, self._seating.lineups)
+            players = self._game.players if self._game else self.seating.players
+            self._game = Game(world, players, self.seating.lineups)
             seed, curve = self.plan.terms.seed, self.curve
             self._game.start(seed, Purpose.TRAINING, curve.episodes, curve.ticks)
         return self._game
@@ -94,7 +94,7 @@ class Session:
             next_copy = copies * terms.copy_episodes if self._copies else FOREVER
             until_episode = min(until_episode, next_copy)
             pause, played = game.play(until_episode, until_tick), game.collect()
-            self.curve.add(played, self._seating.own_seats)
+            self.curve.add(played, self.seating.own_seats)
             if pause == Pause.TEND:
                 tend(game, self.trainees.values(), self.share_done)
             if self.curve.episodes == next_copy:
@@ -107,8 +107,8 @@ class Session:
         player = self.plan.learner.frozen(
             Team.of(world, squad.seats[0], len(squad.seats)), squad.tensors
         )
-        index = self._seating.names.index(name)
-        self._seating.players[index] = player
+        index = self.seating.names.index(name)
+        self.seating.players[index] = player
         if self._game:
             self._game.seat(index, player)
 

@@ -73,6 +73,7 @@ class Parameters(Record):
     keepaway_length: float = 20.0
     keepaway_width: float = 20.0
 
+    visible_angle: float = 90.0
     quantize_step: float = 0.1
 
     likelier_outcome: bool = False

@@ -51,6 +51,8 @@ class Body(Record):
     """The sum of the places that this round of collisions has proposed."""
     proposals: int
     collided: bool
+    age: int
+    """In a player's beliefs, the cycles since it was seen."""
 
 
 class Footballer(Body):

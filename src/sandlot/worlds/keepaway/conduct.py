@@ -1,10 +1,8 @@
 """Turns what a player knows, and what its seat has chosen, into this cycle's command."""
 
-from typing import NamedTuple
-
 from sandlot.core.geometry import square
-from sandlot.core.jit import compiled, inline, kernel
-from sandlot.core.records import Floats, Integers
+from sandlot.core.jit import inline, kernel
+from sandlot.core.records import Floats, Integers, Record
 from sandlot.engines.rcss.commands import Command
 from sandlot.engines.rcss.pitch import LEFT, NOBODY, RIGHT
 from sandlot.worlds.football.kicking import hold_ball, pass_ball
@@ -24,17 +22,17 @@ _KEEPER_MARGIN = 0.7
 _TAKER_MARGIN = 0.3
 
 
-@compiled
-class Race(NamedTuple):
+class Race(Record):
     """Which keeper can be at the ball first."""
 
     winner: int
-    meeting: Interception
+    cycles: int
+    point: complex
     velocity: complex
 
 
 @kernel
-def race_to_ball(known: Snapshot, keepers: int) -> Race:
+def race_to_ball(known: Snapshot, keepers: int, race: Race) -> None:
     velocity = free_velocity(known)
     favourite = winner = nearest(known, LEFT, known.ball.position)
     best = interception(known, winner, velocity, HORIZON)
@@ -43,7 +41,7 @@ def race_to_ball(known: Snapshot, keepers: int) -> Race:
             meeting = interception(known, keeper, velocity, best.cycles - 1)
             if meeting.cycles < best.cycles:
                 winner, best = keeper, meeting
-    return Race(winner, best, velocity)
+    race.winner, race.velocity, (race.cycles, race.point) = winner, velocity, best
 
 
 @inline
@@ -56,8 +54,8 @@ def keeper_with_ball(known: Snapshot, receiver: int) -> Command:
 @inline
 def keeper_without_ball(known: Snapshot, race: Race, crowding: Floats) -> Command:
     if race.winner == known.me:
-        return go_to_ball(known, race.velocity, race.meeting)
-    return get_open(known, race.meeting.point, crowding)
+        return go_to_ball(known, race.velocity, Interception(race.cycles, race.point))
+    return get_open(known, race.point, crowding)
 
 
 @inline

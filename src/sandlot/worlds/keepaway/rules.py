@@ -7,7 +7,7 @@ from sandlot.core.records import Doubles, Flags, Floats, Integers, Record, Recor
 from sandlot.core.streams import Stream, between, uniform
 from sandlot.core.world import Seat
 from sandlot.engines.rcss.calls import ball_is_stuck, drop_ball
-from sandlot.engines.rcss.commands import obey
+from sandlot.engines.rcss.commands import Command, obey
 from sandlot.engines.rcss.cycle import advance, recuperate
 from sandlot.engines.rcss.keepaway_referee import Verdict, judge, line_up
 from sandlot.engines.rcss.parameters import CYCLES_A_SECOND
@@ -32,6 +32,7 @@ class KeepawayRules(NamedTuple):
     pitch: Pitch
     sight: Sight
     tally: Tally
+    race: conduct.Race
     receivers: Integers
     """For each keeper, whom it has chosen to pass to, until the ball has left its reach."""
     order: Integers
@@ -40,28 +41,57 @@ class KeepawayRules(NamedTuple):
     """Room for `positioning.get_open`."""
 
     def reset(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
-        pitch, tally = self.pitch, self.tally
+        pitch = self.pitch
         line_up(pitch, stream)
         for player in pitch.players:
             face(player, between(stream, -180.0, 180.0))
         pitch.play.cycle, pitch.play.anchor, pitch.play.stuck_cycles = 0, pitch.ball.position, 0
-        tally.last_keeper, tally.passes, pitch.play.drop_balls = NOBODY, 0, 0
-        tally.verdict = Verdict.PLAY_ON.value
-        for keeper in range(self.keepers):
-            self.receivers[keeper] = NOBODY
         self.sight.reset(pitch)
-        self.sight.update(pitch)
-        _call_for_decisions(self, seats)
+        self.sight.update(pitch, stream)
+        self.begin(seats)
 
     def step(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
         pitch = self.pitch
-        _give_commands(self, seats, stream)
+        for index in range(len(seats)):
+            command = self.command(seats, index)
+            if self.dropped_commands == 0.0 or uniform(stream) >= self.dropped_commands:
+                obey(pitch, index, self.sight.prepare(pitch, index, command), stream)
         advance(pitch, stream)
         if ball_is_stuck(pitch):
             drop_ball(pitch, stream)
         self.tally.verdict = judge(pitch).value
         recuperate(pitch)
-        self.sight.update(pitch)
+        self.sight.update(pitch, stream)
+        self.conclude(seats)
+
+    def begin(self, seats: Records[Seat]) -> None:
+        tally = self.tally
+        tally.last_keeper, tally.passes, self.pitch.play.drop_balls = NOBODY, 0, 0
+        tally.verdict = Verdict.PLAY_ON.value
+        for keeper in range(self.keepers):
+            self.receivers[keeper] = NOBODY
+        _call_for_decisions(self, seats)
+
+    def command(self, seats: Records[Seat], seat: int) -> Command:
+        known, action, keepers = (
+            snapshot(self.sight, self.pitch, seat),
+            seats[seat].action,
+            self.keepers,
+        )
+        if seat == 0 or (
+            seat < keepers and not self.sight.is_exact()
+        ):  # else all see the same race
+            conduct.race_to_ball(known, keepers, self.race)
+        if seat >= keepers:
+            return conduct.taker(known, action, keepers, self.order)
+        if not can_kick(known, seat):
+            return conduct.keeper_without_ball(known, self.race, self.crowding)
+        if action != HOLD and self.receivers[seat] == NOBODY:
+            senses.rank_players(known, keepers, self.order)
+            self.receivers[seat] = self.order[action]
+        return conduct.keeper_with_ball(known, self.receivers[seat])
+
+    def conclude(self, seats: Records[Seat]) -> None:
         for index in range(len(seats)):
             seats[index].reward = 1.0 if index < self.keepers else -1.0
             seats[index].terminated = self.tally.verdict != Verdict.PLAY_ON
@@ -98,28 +128,6 @@ class KeepawayRules(NamedTuple):
         metrics[1] = self.tally.passes
         metrics[2] = self.tally.verdict == Verdict.OUT
         metrics[3] = self.pitch.play.drop_balls
-
-
-@inline
-def _give_commands(game: KeepawayRules, seats: Records[Seat], stream: Stream) -> None:
-    pitch, keepers = game.pitch, game.keepers
-    race = conduct.race_to_ball(snapshot(game.sight, pitch, 0), keepers)
-    for index in range(len(seats)):
-        known, action = snapshot(game.sight, pitch, index), seats[index].action
-        if index >= keepers:
-            command = conduct.taker(known, action, keepers, game.order)
-        elif can_kick(known, index):
-            if action != HOLD and game.receivers[index] == NOBODY:
-                senses.rank_players(known, keepers, game.order)
-                game.receivers[index] = game.order[action]
-            command = conduct.keeper_with_ball(known, game.receivers[index])
-        else:
-            if index > 0 and not game.sight.exact:  # with exact sight, all see the same race
-                race = conduct.race_to_ball(known, keepers)
-            command = conduct.keeper_without_ball(known, race, game.crowding)
-        if game.dropped_commands == 0.0 or uniform(stream) >= game.dropped_commands:
-            game.sight.remember(pitch, index, command)
-            obey(pitch, index, command, stream)
 
 
 @inline

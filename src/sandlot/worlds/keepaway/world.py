@@ -1,7 +1,6 @@
 """Keepaway's settings, seats and metrics."""
 
 from types import MappingProxyType
-from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -11,8 +10,9 @@ from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Role, World
 from sandlot.engines.rcss.areas import HALF_WIDTH
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import LEFT, RIGHT, new_pitch
-from sandlot.worlds.football.sight import new_sight
+from sandlot.worlds.football.sight import SightName, new_sight
 from sandlot.worlds.keepaway import scene, senses
+from sandlot.worlds.keepaway.conduct import Race
 from sandlot.worlds.keepaway.positioning import SPOTS
 from sandlot.worlds.keepaway.rules import KeepawayRules, Tally
 from sandlot.worlds.keepaway.scripted import KEEPER_SCRIPTS, TAKER_SCRIPTS
@@ -53,8 +53,10 @@ class Keepaway(World):
     """How many try to win it."""
     size: float = Field(20.0, ge=10.0, le=2 * HALF_WIDTH)
     """The side of the square region, in metres."""
-    sight: Literal["exact", "quantised"] = "exact"
-    """Players know the true state, or see all round as the server shows it."""
+    sight: SightName = "exact"
+    """The true state; all round, as the benchmark's players see; or a real player's senses."""
+    visible_angle: float = Field(90.0, ge=30.0, le=360.0)
+    """The server's parameter, for limited sight. A player's view is two thirds of it."""
     dropped_commands: float = Field(0.0, ge=0.0, le=1.0)
     """The share of commands that never reach the server."""
     time_limit: int = Field(3000, ge=1, le=LONGEST_EPISODE)
@@ -85,17 +87,19 @@ class Keepaway(World):
         parameters = Parameters.one(
             keepaway_length=self.size,
             keepaway_width=self.size,
+            visible_angle=self.visible_angle,
             stamina_inc_max=_BENCHMARK_STAMINA_GAIN,
         )
-        players = self.keepers + self.takers
+        pitch = new_pitch(parameters, self.keepers, self.takers)
         return KeepawayRules(
             keepers=self.keepers,
             dropped_commands=self.dropped_commands,
-            pitch=new_pitch(parameters, self.keepers, self.takers),
-            sight=new_sight(players, exact=self.sight == "exact"),
+            pitch=pitch,
+            sight=new_sight(pitch, self.sight),
             tally=Tally.one(),
+            race=Race.one(),
             receivers=np.zeros(self.keepers, np.int64),
-            order=np.zeros(players, np.int64),
+            order=np.zeros(len(pitch.players), np.int64),
             crowding=np.zeros(SPOTS, np.float32),
         )
 

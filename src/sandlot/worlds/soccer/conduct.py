@@ -89,7 +89,7 @@ def _play(known: Snapshot, play: Play, reading: Reading, mind: Mind, tactics: Ta
         return goalkeeping.keep_goal(known, reading, True)
     if _is_presser(known, reading):
         if not chosen:
-            mind.stance = usual_stance(known, reading, tactics)
+            mind.stance = usual_stance(known, reading, tactics.second_presser)
         return off_the_ball.defend(known, reading, mind)
     if known.me == reading.ours.first:
         return off_the_ball.chase(known, reading.ours.point)
@@ -97,11 +97,11 @@ def _play(known: Snapshot, play: Play, reading: Reading, mind: Mind, tactics: Ta
 
 
 @inline
-def usual_stance(known: Snapshot, reading: Reading, tactics: Tactics) -> int:
+def usual_stance(known: Snapshot, reading: Reading, second_presser: bool) -> int:
     if known.me == reading.ours.first:
         return Defence.PRESS.value
     me, ball = known.players[known.me], reading.theirs.point
-    helps = tactics.second_presser and attack(me.side) * ball.real < 0.0
+    helps = second_presser and attack(me.side) * ball.real < 0.0
     return Defence.CONTAIN.value if helps else Defence.HOLD_POSITION.value
 
 

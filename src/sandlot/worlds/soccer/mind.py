@@ -58,9 +58,9 @@ class Mind(Record):
 class Tactics(Record):
     """How a side plays off the ball. These are the base team's."""
 
-    push: float = -2.5
+    push: float = 3.3
     """Metres by which everyone stands further up the pitch."""
-    width: float = 1.0
-    marking: float = 2.7
+    width: float = 0.85
+    marking: float = 2.5
     """How far, in metres, a player leaves its place to mark."""
     second_presser: bool = True

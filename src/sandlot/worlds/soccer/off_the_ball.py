@@ -1,8 +1,21 @@
 """Chasing, defending, and finding room."""
 
-from sandlot.core.geometry import angle_of, clamp, length, seen_from, square, with_length
+import math
+
+import numpy as np
+
+from sandlot.core.geometry import (
+    angle_of,
+    clamp,
+    dot,
+    length,
+    scaled,
+    seen_from,
+    square,
+    with_length,
+)
 from sandlot.core.jit import inline, kernel
-from sandlot.engines.rcss.areas import HALF_LENGTH, attack
+from sandlot.engines.rcss.areas import HALF_LENGTH, attack, within
 from sandlot.engines.rcss.commands import WAIT, Command, dash, tackle
 from sandlot.engines.rcss.parameters import Parameters, reach
 from sandlot.engines.rcss.pitch import NOBODY, Footballer, Mode, Play
@@ -10,23 +23,26 @@ from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot
 from sandlot.worlds.soccer.formation import home
 from sandlot.worlds.soccer.mind import Defence, Line, Mind, Tactics
+from sandlot.worlds.soccer.options import worth
 from sandlot.worlds.soccer.reading import Reading
 
 _SURE_TACKLE, _LUNGE = 0.85, 0.45
 _JOG, _SPRINT = 55.0, 100.0
-_ROOM_WANTED = 5.0
+_ROOM_WANTED = 6.0
+_OFFERS_WITHIN = 32.0
+_SHIFTS = np.array([0, 5, -5, 4j, -4j, 4 + 7j, 4 - 7j, -4 + 7j, -4 - 7j])
 _LONG_KICK_FROM = 24.0
 _DANGER = 18.0
 
 
 @kernel
 def run(
-    parameters: Parameters, me: Footballer, point: complex, within: float, power: float
+    parameters: Parameters, me: Footballer, point: complex, slack: float, power: float
 ) -> Command:
-    """Turn until the runner's line passes `within` of `point`, then dash."""
+    """Turn until the runner's line passes within `slack` of `point`, then dash."""
     drift = me.position + me.velocity * (1.0 / (1.0 - parameters.player_decay))
     offset = seen_from(me.facing, point - drift)
-    if offset.real <= 0.0 or abs(offset.imag) > max(within, 0.22 * offset.real):
+    if offset.real <= 0.0 or abs(offset.imag) > max(slack, 0.22 * offset.real):
         return turn_towards(parameters, me, point)
     # Below this, a player's recovery is harmed for the rest of the half.
     spare = me.stamina - parameters.recover_dec_thr * parameters.stamina_max - 50.0
@@ -100,21 +116,33 @@ def choose_spot(
     if play.mode == Mode.GOAL_KICK or play.holder != NOBODY:  # nobody waits in the penalty area
         ball = complex(clamp(ball.real, -_LONG_KICK_FROM, _LONG_KICK_FROM), 0.0)
     spot = forward * home(mind, tactics, forward * ball, reading.ours.offside, attacking)
-    rival = _nearest_receiver(known, NOBODY if attacking else reading.theirs.first, spot)
-    gap = length(rival - spot)
-    if attacking and mind.line != Line.DEFENCE and gap < _ROOM_WANTED:
-        aside = with_length(spot - ball, 1.0) * 1j
-        spot += (
-            aside
-            * (_ROOM_WANTED - gap)
-            * (-1.0 if seen_from(aside, rival - spot).real > 0.0 else 1.0)
-        )
-        spot = complex(forward * min(forward * spot.real, reading.ours.offside - 1.0), spot.imag)
-    elif not attacking and mind.line != Line.FORWARD and gap < tactics.marking:
-        goal = -forward * HALF_LENGTH
-        if length(rival - goal) < _DANGER:  # further out, leaving the zone costs more than it saves
+    if attacking and mind.line != Line.DEFENCE:
+        spot = _open_spot(known, spot, ball, reading.ours.offside)
+    elif not attacking and mind.line != Line.FORWARD:
+        rival, goal = _nearest_receiver(known, reading.theirs.first, spot), -forward * HALF_LENGTH
+        # Further out, leaving the zone costs more than it saves.
+        if length(rival - spot) < tactics.marking and length(rival - goal) < _DANGER:
             spot = rival + with_length(goal - rival, 1.2) + with_length(ball - rival, 1.2)
     mind.spot = spot
+
+
+@kernel
+def _open_spot(known: Snapshot, place: complex, ball: complex, offside: float) -> complex:
+    """Near `place`: onside, with room round it and along the lane from the ball."""
+    me, best, highest = known.players[known.me], place, -1e9
+    forward = attack(me.side)
+    for shift in _SHIFTS if square(place - ball) < _OFFERS_WITHIN**2 else _SHIFTS[:1]:
+        own = forward * place + shift
+        spot = forward * within(complex(min(own.real, offside - 0.7), own.imag), 49.0, 32.0)
+        lane, room = spot - ball, _ROOM_WANTED**2
+        for other in known.players:
+            if other.side != me.side:
+                share = clamp(dot(other.position - ball, lane) / (square(lane) + 1e-9), 0.3, 1.0)
+                room = min(room, square(other.position - ball - scaled(lane, share)) / share)
+        merit = math.sqrt(room) + 0.12 * worth(forward * spot) - 0.12 * length(spot - me.position)
+        if merit - 0.5 * max(0.0, 8.0 - length(lane)) > highest:
+            best, highest = spot, merit - 0.5 * max(0.0, 8.0 - length(lane))
+    return best
 
 
 @kernel

@@ -39,7 +39,8 @@ class Option(NamedTuple):
 @kernel
 def worth(place: complex) -> float:
     """In metres up the pitch, and more near the goal. `place` is in the side's own frame."""
-    return place.real + max(0.0, 36.0 - length(place - HALF_LENGTH))
+    distance = length(place - (HALF_LENGTH - 4.0))
+    return place.real + max(0.0, 36.0 - distance) + 1.5 * max(0.0, 16.0 - distance)
 
 
 @kernel
@@ -47,10 +48,10 @@ def best_pass(known: Snapshot, offside: float, kind: int, leaves_area: bool) -> 
     """`kind` is the action: the best safe pass, the best forward one, or the best one back."""
     me, ball = known.players[known.me], known.ball.position
     forward, best, highest = attack(me.side), Option(0j, -SAFEST, 0.0), -math.inf
-    least_margin = 0.0 if kind == Attack.PASS_OR_CLEAR else 1.0
+    least_margin = -1.2 if kind == Attack.PASS_OR_CLEAR else 0.3
     for index in range(len(known.players)):
         mate = known.players[index]
-        if mate.side != me.side or index == known.me or mate.goalie or mate.frozen:
+        if mate.side != me.side or index == known.me or mate.goalie or mate.frozen or mate.age > 8:
             continue
         if forward * mate.position.real > offside - 0.2 or square(mate.position - ball) > 35.0**2:
             continue
@@ -64,12 +65,12 @@ def best_pass(known: Snapshot, offside: float, kind: int, leaves_area: bool) -> 
             ):
                 continue
             gain = worth(forward * target) - worth(forward * ball)
-            if gain + 2.0 * SAFEST <= highest or not _is_on_pitch(target, 2.0):
+            if gain + 16.0 <= highest or not _is_on_pitch(target, 2.0):
                 continue
             if leaves_area and in_penalty_area(me.side, target, 2.0):
                 continue
             option = _pass(known, target, _cycles_to_run(length(lead)), gain)
-            merit = gain + min(option.margin, 4.0) * (1.5 if kind == Attack.PASS_OR_CLEAR else 4.0)
+            merit = gain + min(option.margin, 4.0) * (2.5 if kind == Attack.PASS_OR_CLEAR else 4.0)
             if option.margin >= least_margin and merit > highest:
                 best, highest = option, merit
     return best
@@ -158,7 +159,7 @@ def margin_of(known: Snapshot, velocity: complex, distance: float) -> float:
         for along in (place.real, place.real + 0.7 * abs(place.imag), distance):
             met = clamp(along, min(speed, distance), distance)
             ball_cycles = met / (speed - 0.55 * loss * met)
-            gap = length(place - met) - 0.2 * other.goalie
+            gap = length(place - met) - 0.2 * other.goalie - 0.4 * min(other.age, 4)
             margin = min(margin, _cycles_to_reach(known, gap) + other.frozen - ball_cycles)
     return max(margin, -SAFEST)
 

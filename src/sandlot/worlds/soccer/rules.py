@@ -2,14 +2,15 @@
 
 from typing import NamedTuple
 
-from sandlot.core.jit import compiled, inline, natural
+from sandlot.core.jit import compiled, inline, kernel, natural
 from sandlot.core.records import Doubles, Flags, Floats, Record, Records
 from sandlot.core.streams import Stream
 from sandlot.core.world import Seat
 from sandlot.engines.rcss.areas import attack
+from sandlot.engines.rcss.commands import Command
 from sandlot.engines.rcss.pitch import LEFT, Mode, Pitch, face, put
 from sandlot.engines.rcss.referee import begin_half, begin_match, finish_cycle, obey_under_referee
-from sandlot.worlds.football.sight import Sight, snapshot
+from sandlot.worlds.football.sight import Sight, play_for, snapshot
 from sandlot.worlds.soccer import conduct, scripted, senses
 from sandlot.worlds.soccer.formation import kick_off_place
 from sandlot.worlds.soccer.mind import Mind, Occasion, Tactics
@@ -20,7 +21,16 @@ from sandlot.worlds.soccer.scripted import Style
 class Terms(Record):
     paid_by_matrix: bool
     progress_reward: float
+    imitation_reward: float
     defending: bool
+
+
+class Ledger(Record):
+    """How things stood when the seats were last paid."""
+
+    lead: int
+    ball_x: float
+    in_play: bool
 
 
 class Racing(Record):
@@ -36,6 +46,7 @@ class Racing(Record):
 @compiled
 class SoccerRules(NamedTuple):
     terms: Terms
+    ledger: Ledger
     matrix: Doubles
     pitch: Pitch
     sight: Sight
@@ -47,38 +58,52 @@ class SoccerRules(NamedTuple):
 
     def reset(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
         begin_match(self.pitch)
-        for tactics in self.tactics:
-            scripted.adopt(tactics, self.styles[0])
         _kick_off(self, stream)
         self.sight.reset(self.pitch)
-        _look(self, seats, stream)
+        self.sight.update(self.pitch, stream)
+        self.begin(seats)
 
     def step(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
-        pitch, play, terms = self.pitch, self.pitch.play, self.terms
+        pitch = self.pitch
         for index in range(len(seats)):
-            known, mind = snapshot(self.sight, pitch, index), self.minds[index]
-            action, side = natural(seats[index].action), pitch.players[index].side
-            if terms.paid_by_matrix and mind.occasion == Occasion.ATTACK:
-                seats[index].reward = self.matrix[senses.table_state(known, mind), action]
-            reading, tactics = reading_of(self, index), self.tactics[natural(side)]
-            command = conduct.command(known, play, reading, mind, tactics, action)
-            self.sight.remember(pitch, index, command)
+            command = self.sight.prepare(pitch, index, self.command(seats, index))
             obey_under_referee(pitch, index, command, stream)
-        lead, x, in_play = (
-            play.goals_left - play.goals_right,
-            pitch.ball.position.real,
-            play.mode == Mode.PLAY_ON,
-        )
         finish_cycle(pitch, stream)
-        paid = 0.0 if terms.paid_by_matrix else play.goals_left - play.goals_right - lead
-        if in_play and play.mode == Mode.PLAY_ON:
-            paid += terms.progress_reward * (pitch.ball.position.real - x)
-        if play.mode == Mode.BEFORE_KICK_OFF:
+        if pitch.play.mode == Mode.BEFORE_KICK_OFF:
             _kick_off(self, stream)
+        self.sight.update(pitch, stream)
+        self.conclude(seats)
+
+    def begin(self, seats: Records[Seat]) -> None:
+        for tactics in self.tactics:
+            scripted.adopt(tactics, self.styles[0])
+        self.ledger.lead, self.ledger.in_play = 0, False
+        _call_for_decisions(self, seats)
+
+    def command(self, seats: Records[Seat], seat: int) -> Command:
+        known, mind, terms = snapshot(self.sight, self.pitch, seat), self.minds[seat], self.terms
+        action, reading = natural(seats[seat].action), reading_of(self, seat)
+        if terms.paid_by_matrix and mind.occasion == Occasion.ATTACK:
+            seats[seat].reward += self.matrix[senses.table_state(known, mind), action]
+        if terms.imitation_reward != 0.0 and mind.occasion != Occasion.NONE:
+            differs = action != scripted.advise(known, reading, mind, self.styles[0])
+            seats[seat].reward -= terms.imitation_reward * differs
+        play, tactics = (
+            play_for(self.sight, self.pitch, seat),
+            self.tactics[natural(known.players[seat].side)],
+        )
+        return conduct.command(known, play, reading, mind, tactics, action)
+
+    def conclude(self, seats: Records[Seat]) -> None:
+        play, ledger, x = self.pitch.play, self.ledger, self.pitch.ball.position.real
+        lead, in_play = play.goals_left - play.goals_right, play.mode == Mode.PLAY_ON
+        paid = 0.0 if self.terms.paid_by_matrix else lead - ledger.lead
+        paid += self.terms.progress_reward * (x - ledger.ball_x) * (in_play and ledger.in_play)
+        ledger.lead, ledger.ball_x, ledger.in_play = lead, x, in_play
         for index in range(len(seats)):
-            seats[index].reward += attack(pitch.players[index].side) * paid
+            seats[index].reward += attack(self.pitch.players[index].side) * paid
             seats[index].terminated = play.mode == Mode.TIME_OVER
-        _look(self, seats, stream)
+        _call_for_decisions(self, seats)
 
     def sense(self, seat: int, features: Floats) -> None:
         known = snapshot(self.sight, self.pitch, seat)
@@ -104,7 +129,7 @@ class SoccerRules(NamedTuple):
 
 @inline
 def reading_of(game: SoccerRules, seat: int) -> Reading:
-    first = 0 if game.sight.exact else 2 * seat
+    first = 0 if game.sight.is_exact() else 2 * seat
     left, right = game.races[first], game.races[first + 1]
     reading = Reading(
         Race(left.first, left.second, left.cycles, left.point, left.offside),
@@ -123,19 +148,20 @@ def _kick_off(game: SoccerRules, stream: Stream) -> None:
     begin_half(game.pitch, stream)
 
 
-@inline
-def _look(game: SoccerRules, seats: Records[Seat], stream: Stream) -> None:
-    pitch = game.pitch
-    game.sight.update(pitch)
+@kernel
+def _call_for_decisions(game: SoccerRules, seats: Records[Seat]) -> None:
     for index in range(len(seats)):
-        known = snapshot(game.sight, pitch, index)
-        if index == 0 or not game.sight.exact:
-            reading = read_game(known, pitch.play)
+        known, play = (
+            snapshot(game.sight, game.pitch, index),
+            play_for(game.sight, game.pitch, index),
+        )
+        if index == 0 or not game.sight.is_exact():
+            reading = read_game(known, play)
             _keep(reading.ours, game.races[2 * index])
             _keep(reading.theirs, game.races[2 * index + 1])
         reading, mind = reading_of(game, index), game.minds[index]
         seats[index].deciding = conduct.must_decide(
-            known, pitch.play, reading, mind, game.terms.defending
+            known, play, reading, mind, game.terms.defending
         )
 
 

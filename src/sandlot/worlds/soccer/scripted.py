@@ -16,25 +16,25 @@ class Style(Tactics):
     """An action's merit is its gain, its style's liking for it, and a price on any risk."""
 
     fast_dribble: float = 7.0
-    slow_dribble: float = -4.0
-    safe_pass: float = -1.0
-    forward_pass: float = 1.5
-    cut_back: float = -2.0
-    safe_margin: float = 2.1
-    risk_price: float = 10.0
+    slow_dribble: float = -4.5
+    safe_pass: float = 6.0
+    forward_pass: float = -2.0
+    cut_back: float = -3.5
+    safe_margin: float = 1.9
+    risk_price: float = 12.0
     """Metres of gain, for each tick by which a margin falls short of a safe one."""
-    shot_margin: float = -2.4
-    clear_below: float = -14.0
+    shot_margin: float = -1.8
+    clear_below: float = -20.0
     """In its own third, it clears when no action has this much merit."""
 
 
 TEAMS: dict[str, dict[str, float]] = {
     "hand-coded": {},
-    "dribblers": {"fast_dribble": 14.0, "slow_dribble": 14.0, "width": 0.8},
-    "passers": {"safe_pass": 12.0, "cut_back": 12.0, "shot_margin": 1.0, "second_presser": False},
-    "long-ball": {"forward_pass": 15.0, "clear_below": 15.0, "push": 3.0},
-    "all-out": {"risk_price": 3.0, "shot_margin": -4.0, "push": 8.0, "marking": 4.0},
-    "cautious": {"safe_margin": 4.0, "push": -8.0, "width": 0.8, "marking": 7.0},
+    "dribblers": {"fast_dribble": 16.0, "slow_dribble": 16.0, "safe_pass": 0.0, "width": 0.7},
+    "passers": {"safe_pass": 14.0, "cut_back": 14.0, "shot_margin": 1.0, "second_presser": False},
+    "long-ball": {"forward_pass": 15.0, "safe_pass": 0.0, "clear_below": 15.0, "width": 1.2},
+    "all-out": {"risk_price": 3.0, "shot_margin": -4.0, "push": 12.0},
+    "cautious": {"safe_margin": 4.0, "push": -8.0, "marking": 5.0},
 }
 BEST_PAID = len(TEAMS)
 _ALWAYS = BEST_PAID + 1
@@ -72,11 +72,18 @@ def choose(
     """A team's tactics take effect from its first decision."""
     if script < BEST_PAID:
         adopt(tactics, styles[script])
-    if mind.occasion == Occasion.DEFENCE:
-        return usual_stance(known, reading, tactics)
+    if script < BEST_PAID or mind.occasion == Occasion.DEFENCE:
+        return advise(known, reading, mind, styles[script if script < BEST_PAID else 0])
     if script == BEST_PAID:
         return int(np.argmax(matrix[table_state(known, mind)]))
-    return _weigh(known, reading, styles[script]) if script < BEST_PAID else script - _ALWAYS
+    return script - _ALWAYS
+
+
+@inline
+def advise(known: Snapshot, reading: Reading, mind: Mind, style: Style) -> int:
+    if mind.occasion == Occasion.DEFENCE:
+        return usual_stance(known, reading, style.second_presser)
+    return _weigh(known, reading, style)
 
 
 @kernel

@@ -8,14 +8,14 @@ from pydantic import Field, field_validator
 from sandlot.core.matrices import matrix_text, parse_matrix
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.settings import text_or_file
-from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Role, World
+from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Role, World
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import new_pitch
-from sandlot.worlds.football.sight import new_sight
+from sandlot.worlds.football.sight import SightName, new_sight
 from sandlot.worlds.soccer import scene, scripted, senses
 from sandlot.worlds.soccer.formation import new_minds
 from sandlot.worlds.soccer.mind import Attack, Defence, Line, Tactics
-from sandlot.worlds.soccer.rules import Racing, SoccerRules, Terms
+from sandlot.worlds.soccer.rules import Ledger, Racing, SoccerRules, Terms
 
 REWARDS = """\
  0   0   5   5  -1  -1
@@ -56,6 +56,9 @@ class Soccer(World):
                 "hidden": (64, 64),
                 "gamma": 0.99,
                 "learning_rate": 2e-3,
+                "entropy": 0.004,
+                "trace_decay": 0.8,
+                "lesson_episodes": 500,
                 "greedy": True,
                 "ticks": 60_000_000,
             },
@@ -64,14 +67,16 @@ class Soccer(World):
 
     team_size: int = Field(11, ge=1, le=11)
     """Players on each side. With two or more, the last keeps goal."""
-    sight: Literal["exact", "quantised"] = "exact"
-    """Players know the true state, or see all round as the server shows it."""
+    sight: SightName = "exact"
+    """The true state; all round, but rounded as the server rounds; or a real player's senses."""
     reward: Literal["matrix", "goals"] = "matrix"
     """Each choice on the ball is paid from the matrix; or everyone gets 1 a goal, and -1."""
     matrix: str = REWARDS
     """Six rows, for the states, of six rewards, for the actions; or a file that holds them."""
     progress_reward: float = Field(0.0, ge=-1000.0, le=1000.0)
     """Shaping, for everyone: for each metre that the ball moves up the pitch in open play."""
+    imitation_reward: float = Field(0.0, ge=-1000.0, le=1000.0)
+    """Shaping: what it costs to choose otherwise than `hand-coded` would."""
     defending: bool = False
     """The two players nearest the ball also decide when the opponents have it."""
     half_seconds: int = Field(300, ge=1, le=3000)
@@ -105,18 +110,24 @@ class Soccer(World):
         terms = Terms.one(
             paid_by_matrix=self.reward == "matrix",
             progress_reward=self.progress_reward,
+            imitation_reward=self.imitation_reward,
             defending=self.defending,
         )
         return SoccerRules(
             terms=terms,
+            ledger=Ledger.one(),
             matrix=parse_matrix(self.matrix, *_SHAPE),
             pitch=pitch,
-            sight=new_sight(2 * size, exact=self.sight == "exact"),
+            sight=new_sight(pitch, self.sight),
             minds=minds,
             tactics=Tactics.many(2),
             styles=scripted.new_styles(),
             races=Racing.many(4 * size),
         )
+
+    def lessons(self) -> tuple[Lesson, ...]:
+        """Beginners learn that shooting loses the ball, and then never score."""
+        return (Lesson(self.changed({"imitation_reward": 1.0}), self),)
 
     def backdrop(self) -> Backdrop:
         return scene.backdrop()

@@ -1,0 +1,1 @@
+"""Plays a whole side on a real rcssserver, with the simulator's own features and skills."""

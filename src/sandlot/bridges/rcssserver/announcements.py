@@ -1,0 +1,63 @@
+"""Follows the real referee's calls, some of which the simulator's referee never makes."""
+
+import re
+
+from sandlot.engines.rcss.pitch import LEFT, MODES, NOBODY, Mode, Pitch
+
+NEW_EPISODE = "training Keepaway"
+_STAND_INS = {
+    "goalie_catch_ball": "free_kick",
+    "penalty_kick": "free_kick",
+    **dict.fromkeys(("foul_charge", "foul_push", "illegal_defense"), "free_kick_fault"),
+    **dict.fromkeys(("foul_multiple_attack", "foul_ballout"), "free_kick_fault"),
+}
+_SHOOT_OUT = re.compile(r"penalty_(onfield|setup|ready|taken|miss|score)_([lr])")
+
+
+class Announcements:
+    """Keeps `pitch.play`. `left` is the server's letter for the world's first side."""
+
+    def __init__(self, pitch: Pitch, left: str) -> None:
+        self._pitch, self.left = pitch, left
+        self.shoot_out, self.shooting, self.attempts = "", NOBODY, [0, 0]
+        """Its phase, whose turn it is, and how many each side has begun."""
+        self.shoot_out_end = ""
+        self._caught_by = NOBODY
+        pitch.play.mode = Mode.BEFORE_KICK_OFF
+
+    def side(self, letter: str) -> int:
+        return int(letter != self.left)
+
+    def hear(self, call: str) -> None:
+        play = self._pitch.play
+        if goal := re.fullmatch(r"goal_([lr])_(\d{1,3})", call):
+            name = "goals_left" if self.side(goal[1]) == LEFT else "goals_right"
+            setattr(play, name, int(goal[2]))
+            call = f"goal_{goal[1]}"
+        if shot := _SHOOT_OUT.fullmatch(call):
+            self._hear_shoot_out(*shot.groups())
+            return
+        name, _, letter = call.rpartition("_")
+        if name == "goalie_catch_ball":
+            self._caught_by = self.side(letter)
+        known = MODES.get(f"{_STAND_INS[name]}_{letter}" if name in _STAND_INS else call)
+        if known is not None:
+            self._enter(known[0], self.side(letter) if letter in ("l", "r") else NOBODY)
+
+    def _hear_shoot_out(self, phase: str, letter: str) -> None:
+        if phase == "onfield":
+            self.shoot_out_end = letter
+            return
+        if phase == "setup" and (self.shoot_out, self.shooting) != (phase, self.side(letter)):
+            self.attempts[self.side(letter)] += 1
+        self.shoot_out, self.shooting = phase, self.side(letter)
+        self._enter(Mode.PLAY_ON, NOBODY)
+
+    def _enter(self, mode: Mode, side: int) -> None:
+        play = self._pitch.play
+        if (play.mode, play.side) != (mode, side):
+            play.mode, play.side, play.steps = mode, side, 0
+        if mode != Mode.FREE_KICK:
+            self._caught_by = NOBODY
+        goalies = (n for n, it in enumerate(self._pitch.players) if it.goalie and it.side == side)
+        play.holder = next(goalies, NOBODY) if self._caught_by == side else NOBODY

@@ -1,0 +1,214 @@
+"""`sandlot connect`: a side joins a server, plays, and may go on learning."""
+
+import re
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+
+from sandlot.bridges.rcssserver.connections import Connections, ServerLostError
+from sandlot.bridges.rcssserver.remote import Football, RemoteRules, Wire
+from sandlot.bridges.rcssserver.side import Side
+from sandlot.core.errors import SandlotError, checked_count
+from sandlot.core.game import Episodes, Game, Purpose
+from sandlot.core.loop import Pause
+from sandlot.core.world import LONGEST_EPISODE
+from sandlot.engines.rcss.keepaway_referee import Verdict
+from sandlot.engines.rcss.pitch import Mode
+from sandlot.lab.evaluation import MOST_EPISODES, Evaluation, Match, arrange_match, estimates
+from sandlot.lab.files import PathLike
+from sandlot.lab.pacing import Progress, Watcher, deferred_interrupt, unwatched
+from sandlot.lab.plan import Plan
+from sandlot.lab.runs import Run, load, new_run, refuse_taken
+from sandlot.lab.seating import Seating, is_scripted
+from sandlot.lab.session import Session, tend
+from sandlot.worlds.keepaway.rules import KeepawayRules
+
+HOST, PORT, EPISODES = "127.0.0.1", 6000, 100
+_SECONDS_BETWEEN_SAVES = 10.0
+_SERVERS_METRICS = {
+    "keepaway": ("hold_seconds",),
+    "soccer": ("goal_difference", "win_rate", "goals"),
+}
+
+
+@dataclass(frozen=True)
+class Visit(Evaluation):
+    """The metrics are those that the server's referee gives."""
+
+    senses: str
+    """`fullstate` or `see`."""
+    score: tuple[int, int] | None
+    """For and against."""
+    missed_share: float
+    """Of the players' cycles, those in which no command reached the server."""
+    illegal_commands: int
+    run: Run | None
+
+    def as_json(self) -> dict[str, Any]:
+        names = ("senses", "score", "missed_share", "illegal_commands")
+        own = {name: getattr(self, name) for name in names}
+        return {**super().as_json(), **own, "run": self.run and str(self.run)}
+
+
+def connect(
+    world: str,
+    player: PathLike,
+    *,
+    host: str = HOST,
+    port: int = PORT,
+    team_name: str | None = None,
+    episodes: int | None = None,
+    learn: bool = False,
+    out: PathLike | None = None,
+    watcher: Watcher = unwatched,
+    **options: Any,
+) -> Visit:
+    """Play one match of soccer, or `episodes` of keepaway. `options` are as for `evaluate`.
+
+    With `learn`, `player` is a run, and what it becomes is saved in `out` or under `runs/`.
+    """
+    if world not in _SERVERS_METRICS:
+        raise SandlotError(f"An rcssserver plays keepaway or soccer, not {world}.")
+    if world == "soccer" and episodes not in (None, 1):
+        raise SandlotError("A server plays one match. --episodes is for keepaway.")
+    if out is not None and not learn:
+        raise SandlotError("--out is where --learn saves its run. Give both, or neither.")
+    wanted = 1 if world == "soccer" else EPISODES if episodes is None else episodes
+    wanted, port = (
+        checked_count("episodes", wanted, 1, MOST_EPISODES),
+        checked_count("port", port, 1, 65_535),
+    )
+    match = _on_the_server(arrange_match(world, player, **options))
+    team = team_name or (f"{match.terms.role}s" if world == "keepaway" else "Sandlot")
+    if not re.fullmatch(r"[\w+-]{1,15}", team, re.ASCII):
+        raise SandlotError(
+            f"A team cannot be named {team!r}: use up to 15 letters, digits, - and _."
+        )
+    session = _learning(match, wanted, out) if learn else None
+    visitor = _Visitor(match, session.seating if session else match.seating(), team, session)
+    with ExitStack() as stack:
+        server = stack.enter_context(Connections(host, port))
+        visitor.join(server)
+        visitor.run = stack.enter_context(new_run(session.plan, out)) if session else None
+        try:
+            visitor.play(server, wanted, watcher)
+        except ServerLostError as error:
+            kept = f" What was learned is saved in {visitor.run}." if session else ""
+            raise ServerLostError(f"{error} {visitor.standing()}.{kept}") from None
+        finally:
+            visitor.save()
+    return visitor.visit()
+
+
+def _on_the_server(match: Match) -> Match:
+    """The server decides when a match ends. Whatever it shows is kept as beliefs."""
+    changes = {"time_limit": LONGEST_EPISODE} if match.world.name == "soccer" else {}
+    return match._replace(world=match.world.changed({"sight": "limited", **changes}))
+
+
+def _learning(match: Match, episodes: int, out: PathLike | None) -> Session:
+    if is_scripted(match.world, match.player) or not Path(match.player).is_dir():
+        raise SandlotError(f"--learn needs a run to start from, and {match.player} is none.")
+    if out is not None:
+        refuse_taken(Path(out))
+    terms = match.terms.changed({"episodes": episodes, "init": str(Path(match.player).resolve())})
+    return Session(Plan(match.world, load(match.player).plan.learner.continued(), terms))
+
+
+class _Visitor:
+    def __init__(self, match: Match, seating: Seating, team: str, session: Session | None) -> None:
+        world, self._own, self._team = match.world, seating.own_seats, team
+        self._session, self.run = session, cast("Run | None", None)
+        self._rules = cast("Football", world.new_rules())
+        remote = RemoteRules(self._rules, Wire.many(len(world.places())))
+        self._game = Game(world, seating.players, seating.lineups, tick_by_tick=True, rules=remote)
+        self._game.start(match.terms.seed, Purpose.TRAINING)
+        self._side = Side(remote, self._game.board.seats, self._own, team)
+        self._played: list[Episodes] = []
+        self._is_keepaway = self._is_partial = isinstance(self._rules, KeepawayRules)
+
+    def join(self, server: Connections) -> None:
+        for number, seat in enumerate(self._side.own, 1):
+            player = server.join(self._team, goalie=bool(self._rules.pitch.players[seat].goalie))
+            if player.number != number:
+                raise SandlotError(
+                    f"Others are playing as {self._team}. Choose another --team-name."
+                )
+        if self._is_keepaway and player.side != "lr"[self._side.side]:
+            raise SandlotError("In keepaway the keepers must join first, and then the takers.")
+        self._side.place(player.side)
+
+    def play(self, server: Connections, episodes: int, watcher: Watcher) -> None:
+        saved = time.monotonic()
+        with deferred_interrupt() as interrupted:
+            while len(self._played) < episodes and not interrupted.is_set():
+                self._cycle(self._side.perceive(server.next_cycle()))
+                for player, text in zip(server.players, self._side.act()):
+                    player.send(text + "(done)" * server.synchronous)
+                watcher(Progress("Playing", self._share(episodes), self.standing()))
+                if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
+                    self.save()
+                    saved = time.monotonic()
+            interrupted.clear()  # what has been played is the result
+
+    def _cycle(self, new_episode: bool) -> None:
+        rules, clock, play = self._rules, self._game.board.clock, self._rules.pitch.play
+        if self._side.server_is_keepaway not in (None, self._is_keepaway):
+            raise SandlotError(
+                f"The server needs server::keepaway={str(self._is_keepaway).lower()}."
+            )
+        if isinstance(rules, KeepawayRules):
+            play.cycle += 1
+            rules.tally.verdict = Verdict.TAKEN if new_episode else Verdict.PLAY_ON
+            if play.mode != Mode.PLAY_ON:
+                clock.playing = False
+        if clock.playing:
+            self._game.play()
+        if not clock.playing:
+            self._collect(new_episode)
+
+    def _collect(self, new_episode: bool) -> None:
+        """An episode of keepaway counts only if it was played from its start."""
+        played, session = self._game.collect(), self._session
+        if len(played.ticks) and not self._is_partial:
+            self._played.append(played)
+            if session:
+                session.curve.add(played, self._own)
+        self._is_partial, self._rules.pitch.play.cycle = self._is_keepaway and not new_episode, 0
+        while self._game.play() == Pause.TEND and session:
+            tend(self._game, session.trainees.values(), session.share_done)
+
+    def save(self) -> None:
+        if self._session and self.run:
+            self.run.write_progress(self._session.checkpoint(), self._session.policies())
+
+    def _share(self, episodes: int) -> float:
+        if self._is_keepaway:
+            return len(self._played) / episodes
+        parameters = self._rules.sight.parameters[self._own[0]]
+        return min(1.0, self._side.time / max(1, 20 * parameters.half_time))
+
+    def standing(self) -> str:
+        play = self._rules.pitch.play
+        if self._is_keepaway:
+            return f"{len(self._played):,} episodes played"
+        return f"The score is {play.goals_left}:{play.goals_right} at cycle {self._side.time}"
+
+    def visit(self) -> Visit:
+        world, side, play = self._game.world, self._side, self._rules.pitch.play
+        samples = np.array([it.metrics[0, self._own[0]] for it in self._played])
+        metrics = estimates(world.metrics, samples) if self._played else {}
+        return Visit(
+            episodes=len(self._played),
+            ticks=sum(int(it.ticks[0]) for it in self._played),
+            metrics={name: metrics[name] for name in _SERVERS_METRICS[world.name] if metrics},
+            senses="fullstate" if side.has_fullstate else "see",
+            score=None if self._is_keepaway else (int(play.goals_left), int(play.goals_right)),
+            missed_share=side.missed / max(side.cycles, 1),
+            illegal_commands=side.errors,
+            run=self.run,
+        )
