@@ -20,9 +20,10 @@ def small_run(tmp_path):
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    """CI installs every optional tool, so there a skipped test is a failure."""
+def pytest_runtest_makereport(item):
+    """CI installs every optional tool but rcssserver, so there a skipped test is a failure."""
     report = yield
-    if report.skipped and os.environ.get("SANDLOT_SKIP_NOTHING"):
+    may_skip = item.get_closest_marker("live") or not os.environ.get("SANDLOT_SKIP_NOTHING")
+    if report.skipped and not may_skip:
         report.outcome, report.longrepr = "failed", f"Skipped: {report.longrepr}"
     return report

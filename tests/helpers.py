@@ -19,6 +19,7 @@ from sandlot.core.scene import Backdrop, disc
 from sandlot.core.world import Feature, Metric, Place, Role, World
 from sandlot.learners.chance import any_legal
 
+EXAMPLES = Path(__file__).parents[1] / "examples"
 RECORDINGS = Path(__file__).parent / "recordings"
 COMMAND = [sys.executable, "-m", "sandlot"]
 LEAVE, GO_ON = 0, 1
@@ -81,7 +82,6 @@ class ChainRules(NamedTuple):
 class Chain(World):
     """Leave at once for 3, or walk on, two ticks a room, for 10 on arriving at the end."""
 
-    name = "chain"
     metrics = (Metric("room", "Where it ended"),)
     default_learner = "sarsa"
     default_ticks = 1000

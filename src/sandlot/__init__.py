@@ -3,6 +3,7 @@
 The names below are imported when first used, so that `sandlot --help` answers at once.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -16,11 +17,14 @@ if TYPE_CHECKING:
     from sandlot.bridges.vector import vector_env as vector_env
     from sandlot.core.errors import SandlotError as SandlotError
     from sandlot.lab.benchmarks import bench as bench
+    from sandlot.lab.conformance import check as check
     from sandlot.lab.descriptions import catalogue as catalogue
     from sandlot.lab.descriptions import describe as describe
     from sandlot.lab.evaluation import evaluate as evaluate
     from sandlot.lab.reports import report as report
     from sandlot.lab.runs import load as load
+    from sandlot.lab.sweeps.running import sweep as sweep
+    from sandlot.lab.tournaments import tournament as tournament
     from sandlot.lab.training import resume as resume
     from sandlot.lab.training import train as train
     from sandlot.lab.verification import verify as verify
@@ -32,6 +36,7 @@ _HOMES = {
     "battle": "bridges.robocode.battles",
     "bench": "lab.benchmarks",
     "catalogue": "lab.descriptions",
+    "check": "lab.conformance",
     "connect": "bridges.rcssserver.playing",
     "describe": "lab.descriptions",
     "evaluate": "lab.evaluation",
@@ -43,11 +48,16 @@ _HOMES = {
     "reproduce": "studies.reproduction",
     "resume": "lab.training",
     "sb3_env": "bridges.vector",
+    "sweep": "lab.sweeps.running",
+    "tournament": "lab.tournaments",
     "train": "lab.training",
     "vector_env": "bridges.vector",
     "verify": "lab.verification",
     "watch": "lab.watching",
 }
+
+if "gymnasium" in sys.modules:  # else it would be slow to import, and may never be wanted
+    import_module("sandlot.envs")
 
 
 def __getattr__(name: str) -> Any:

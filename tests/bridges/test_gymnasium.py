@@ -59,7 +59,7 @@ def test_a_vector_world_plays_pettingzoos_game_and_returns_its_last_observation(
             assert array[1, live] == pytest.approx(np.array(list(by_agent.values())))
     assert infos["ended"][1]
     name = next(iter(infos["metrics"]))
-    assert infos["metrics"][name][1, live[0]] == next(iter(expected[4].values()))["metrics"][name]
+    assert infos["metrics"][name][1, live[0]] == one.metrics[many.agents[live[0]]][name]
     assert np.array_equal(many._sheets.observations[1], list(one.reset()[0].values()))
 
 

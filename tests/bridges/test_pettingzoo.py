@@ -19,7 +19,7 @@ def finish(env):
         _, paid, _, _, infos = env.step(dict.fromkeys(env.agents, 0))
         rewards = {agent: rewards[agent] + paid[agent] for agent in paid}
         ticks += infos["keeper_0"]["ticks"]
-    return rewards, ticks, infos["keeper_0"]["metrics"]
+    return rewards, ticks, env.metrics["keeper_0"]
 
 
 def test_rewards_ticks_and_metrics_agree(env):

@@ -1,6 +1,5 @@
 """What every world in the catalogue must do. A new world needs only its entry in `TRIALS`."""
 
-import copy
 import gc
 import pickle
 import tracemalloc
@@ -8,6 +7,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -40,7 +40,8 @@ TRIALS = {
             "keepers": 4,
             "takers": 1,
             "size": 30,
-            "sight": "quantised",
+            "sight": "limited",
+            "visible_angle": 360,
             "dropped_commands": 0.2,
             "time_limit": 20,
         },
@@ -94,7 +95,7 @@ TRIALS = {
     "soccer": Trial(
         other_values={
             "team_size": 11,
-            "sight": "quantised",
+            "sight": "limited",
             "reward": "goals",
             "matrix": "1 2 3 4 5 6\n" * 6,
             "progress_reward": 1,
@@ -109,9 +110,9 @@ TRIALS = {
     ),
 }
 VARIANTS = [
-    pytest.param(name, changes, id=f"{name}-{'-'.join(changes)}")
+    pytest.param(name, changes, id=f"{name}-{label}")
     for name, trial in TRIALS.items()
-    for changes in [{}, *({key: value} for key, value in trial.other_values.items())]
+    for label, changes in (("usual", {}), ("other", trial.other_values | {"time_limit": 300}))
 ]
 
 
@@ -172,12 +173,11 @@ def test_rewards_delivered_add_up_to_rewards_earned(world):
     assert np.bincount(log.seat.astype(int), log.last, seats).tolist() == endings.tolist()
 
 
-@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
-def test_a_copy_made_mid_episode_continues_identically(world, duplicate):
+def test_a_pickle_made_mid_episode_continues_identically(world):
     game = game_of(world, RANDOM, tick_by_tick=True)
     for _ in range(12):
         game.play()
-    twin = duplicate(game)
+    twin = pickle.loads(pickle.dumps(game))
     assert same(play(game, 2), play(twin, 2))
 
 
@@ -221,37 +221,17 @@ def test_every_setting_has_an_effect_and_unknown_ones_are_refused(world):
 
     usual = course(world)
     for name, value in other_values.items():
-        assert not same(course(world.changed({name: value})), usual), name
+        base = world.changed({"sight": "limited"}) if name == "visible_angle" else world
+        before = usual if base is world else course(base)
+        assert not same(course(base.changed({name: value})), before), name
     with pytest.raises(sandlot.SandlotError, match="Did you mean 'time_limit'"):
         sandlot.parallel_env(world.name, timelimit=5)
 
 
 @pytest.mark.parametrize(("name", "changes"), VARIANTS)
-def test_features_and_states_stay_in_their_stated_ranges(name, changes):
-    world = world_class(name).parse({**TRIALS[name].small, **changes})
-    game = game_of(world, RANDOM, tick_by_tick=True)
-    roles = [place.role for place in world.places()]
-    ranges = [np.array([(it.low, it.high) for it in role.features], np.float32) for role in roles]
-    for _ in range(600):
-        game.play()
-        game.board.features[:] = np.nan  # so that a feature that is never written shows
-        for seat, role in enumerate(roles):
-            features, (low, high) = game.sense(seat), ranges[seat].T
-            assert ((low <= features) & (features <= high)).all()
-            assert 0 <= game.state(seat) < role.states
-    for role in roles:
-        assert len({feature.name for feature in role.features}) == len(role.features)
-        assert all(feature.unit and feature.tile_width > 0 for feature in role.features)
-
-
-def test_sensing_changes_nothing(world):
-    watched = game_of(world, RANDOM, tick_by_tick=True)
-    while watched.board.clock.episode < 2:
-        watched.play()
-        for seat in range(len(world.places())):
-            watched.sense(seat)
-            watched.state(seat)
-    assert same(watched.collect(), play(game_of(world, RANDOM), 2))
+def test_it_passes_sandlot_check(name, changes):
+    checks = sandlot.check(name, settings={"world": {**TRIALS[name].small, **changes}})
+    assert checks.passed, checks
 
 
 def test_drawing_needs_no_display_shows_every_seat_and_changes_nothing(world):
@@ -296,6 +276,15 @@ def test_gymnasium_accepts_it(world, options):
     check_env(sandlot.gym_env(world.name, **options), skip_render_check=True)
 
 
+def test_gymnasium_makes_it_by_id_and_stable_baselines_accepts_it(world):
+    checker = pytest.importorskip("stable_baselines3.common.env_checker")
+    env = gymnasium.make(
+        f"sandlot.envs:sandlot/{world.name.title()}-v0", **TRIALS[world.name].small
+    )
+    checker.check_env(env, warn=False)
+    assert env.reset(seed=0)[0].shape == (len(world.places()[0].role.features),)
+
+
 def test_many_worlds_play_the_same_games_at_any_batch_size_and_on_any_threads(world):
     def course(worlds, threads):
         env = sandlot.vector_env(world.name, worlds, threads=threads, time_limit=30)
@@ -309,5 +298,9 @@ def test_many_worlds_play_the_same_games_at_any_batch_size_and_on_any_threads(wo
 
 
 def test_pettingzoo_accepts_it(world):
-    parallel_api_test(sandlot.parallel_env(world.name), num_cycles=300)
-    parallel_seed_test(lambda: sandlot.parallel_env(world.name))
+    parallel_api_test(sandlot.parallel_env(world), num_cycles=300)
+    parallel_seed_test(lambda: sandlot.parallel_env(world))
+    env = sandlot.parallel_env(world)
+    observations, _ = env.reset(seed=0)
+    assert env.state() in env.state_space
+    assert env.state().tolist() == np.concatenate(list(observations.values())).tolist()

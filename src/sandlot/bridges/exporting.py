@@ -5,10 +5,11 @@ from pathlib import Path
 from sandlot.bridges.robocode.jars import FULL_TEAM, pack
 from sandlot.core.errors import SandlotError, unknown
 from sandlot.lab.blackboards import table_text
+from sandlot.lab.boards import write_events
 from sandlot.lab.files import PathLike, write_whole
 from sandlot.lab.runs import load
 
-FORMATS = ("robocode", "q.txt")
+FORMATS = ("robocode", "q.txt", "tensorboard")
 
 
 def export(
@@ -18,9 +19,12 @@ def export(
     if to not in FORMATS:
         raise unknown("format", to, FORMATS)
     opened = load(run)
+    if to != "robocode" and (name is not None or team):
+        raise SandlotError("--name and --team are for --to robocode.")
+    if to == "tensorboard":
+        write_events(opened, folder := Path(out, to, opened.path.resolve().name))
+        return folder
     if to == "q.txt":
-        if name is not None or team:
-            raise SandlotError("--name and --team are for --to robocode.")
         path, content = Path(out, to), table_text(opened).encode()
     else:
         trained = int(getattr(opened.plan.world, "team_size", 1))

@@ -20,12 +20,13 @@ from sandlot.bridges.outside import (
 from sandlot.core.errors import SandlotError
 from sandlot.core.game import Game, Purpose
 from sandlot.core.records import column
+from sandlot.lab.own_code import Nameable
 
 _MOST_IDLE_EPISODES = 1000
 
 
 def gym_env(
-    world: str,
+    world: Nameable,
     seat: SeatChoice = 0,
     *,
     discrete: bool = False,

@@ -12,7 +12,7 @@ from sandlot.core.errors import SandlotError, checked_count, unknown
 from sandlot.core.game import LARGEST_SEED, Game
 from sandlot.core.player import EXTERNAL, Player
 from sandlot.core.world import Role, World
-from sandlot.lab.files import PathLike
+from sandlot.lab.own_code import Nameable, named, table_of
 from sandlot.lab.plan import Terms, layered, player_names, terms_from, world_from
 from sandlot.lab.seating import Seating, fixed_player, seat_players
 from sandlot.views.pictures import Painter
@@ -36,16 +36,16 @@ class Table(NamedTuple):
 
 
 def lay_table(
-    world: str,
+    world: Nameable,
     seat: SeatChoice,
     *,
     role: str | None = None,
-    partners: PathLike | None = None,
-    vs: PathLike | Sequence[PathLike] | None = None,
+    partners: Nameable | None = None,
+    vs: Nameable | Sequence[Nameable] | None = None,
     **settings: Any,
 ) -> Table:
     """Leave `seat`, or all the seats that a player of `role` would fill, to the outside."""
-    tree = layered({"world": {"name": world, **settings}, "role": role, "vs": player_names(vs)})
+    tree = layered({"world": table_of(world, settings), "role": role, "vs": player_names(vs)})
     resolved = world_from(tree)
     places = resolved.places()
     if seat == "side":
@@ -56,7 +56,8 @@ def lay_table(
     if role not in (None, places[seat].role.name):
         raise SandlotError(f'Seat {seat} is no {role}. Give the number of one, or seat="side".')
     terms = terms_from({**tree, "role": places[seat].role.name}, resolved)
-    partner = "hand-coded" if partners is None else str(partners)
+    usual = "hand-coded" if "hand-coded" in places[seat].role.scripts else "random"
+    partner = usual if partners is None else named(partners)
     own = Table(resolved, terms).seating().own_seats
     if seat not in own:
         raise SandlotError(f"Seat {seat} is an opposing one, which vs fills. Choose from {own}.")

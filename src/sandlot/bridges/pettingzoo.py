@@ -15,6 +15,7 @@ from sandlot.core.player import EXTERNAL
 from sandlot.core.records import Floats, column
 from sandlot.core.world import World
 from sandlot.lab.catalogue import world_class
+from sandlot.lab.own_code import Nameable, table_of
 
 Observations: TypeAlias = dict[str, Floats]
 Infos: TypeAlias = dict[str, dict[str, Any]]
@@ -22,17 +23,19 @@ Step: TypeAlias = tuple[Observations, dict[str, float], dict[str, bool], dict[st
 
 
 def parallel_env(
-    world: str, render_mode: str | None = None, **settings: Any
+    world: Nameable, render_mode: str | None = None, **settings: Any
 ) -> "SandlotParallelEnv":
     """`world` with every seat an agent. Other keywords are the world's settings."""
-    return SandlotParallelEnv(world_class(world).parse(settings), render_mode)
+    table = table_of(world, settings)
+    return SandlotParallelEnv(world_class(table.pop("name")).parse(table), render_mode)
 
 
 class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
     """A step runs on to the next tick at which any agent must decide, or ends.
 
     The action of an agent that is not deciding is ignored, and may be left out. Each info has
-    `deciding`, `action_mask` and the step's `ticks`; an episode's last has `metrics` too.
+    `deciding`, `action_mask` and the step's `ticks`. `metrics` has those of each agent that has
+    ended: TorchRL could not take them in an info, whose keys it needs to stay the same.
     """
 
     def __init__(self, world: World, render_mode: str | None = None) -> None:
@@ -41,10 +44,14 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
         self.render_mode = render_mode
         self.possible_agents = [place.name for place in places]
         self.agents: list[str] = []
+        self.metrics: dict[str, dict[str, float]] = {}
         self.observation_spaces = {place.name: feature_space(place.role) for place in places}
         self.action_spaces: dict[str, spaces.Discrete[np.int64]] = {
             place.name: spaces.Discrete(len(place.role.actions)) for place in places
         }
+        bounds = [(it.low, it.high) for it in self.observation_spaces.values()]
+        low, high = map(np.concatenate, zip(*bounds))
+        self.state_space = spaces.Box(low, high, dtype=np.float32)
         self._seats = {place.name: seat for seat, place in enumerate(places)}
         self._game = Game(world, [EXTERNAL], [[(0, 0)] * len(places)])
         self._seed, self._episode = checked_seed(None), 0
@@ -65,7 +72,7 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
         self._game.start(self._seed, Purpose.TRAINING, self._episode)
         self._episode += 1
         self._paid[:] = 0.0
-        self.agents = list(self.possible_agents)
+        self.agents, self.metrics = list(self.possible_agents), {}
         self._game.play()
         return self._observations(), self._infos(int(self._game.board.clock.tick))
 
@@ -85,8 +92,13 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
         terminations = {agent: bool(board.seats[seat].terminated) for agent, seat in live.items()}
         truncations = {agent: bool(board.seats[seat].truncated) for agent, seat in live.items()}
         observations, infos = self._observations(), self._infos(int(board.clock.tick) - began)
-        self.agents = [agent for agent in live if not (terminations[agent] or truncations[agent])]
+        self.metrics |= {agent: it.pop("metrics") for agent, it in infos.items() if "metrics" in it}
+        self.agents = [agent for agent in live if agent not in self.metrics]
         return observations, rewards, terminations, truncations, infos
+
+    def state(self) -> Floats:
+        """What every seat senses, one after another: for a central critic."""
+        return np.concatenate([self._game.sense(seat) for seat in self._seats.values()])
 
     def render(self) -> NDArray[np.uint8]:
         return self._camera.shoot(self._game)

@@ -16,6 +16,7 @@ from sandlot.core.game import Game, Purpose
 from sandlot.core.program import Link, Program
 from sandlot.core.records import Flags, Floats, Integers
 from sandlot.core.streams import subkey
+from sandlot.lab.own_code import Nameable
 from sandlot.lab.pacing import cores
 from sandlot.lab.seating import Seating
 
@@ -25,7 +26,7 @@ _WORLDS_A_THREAD = 64
 
 
 def vector_env(
-    world: str,
+    world: Nameable,
     num_envs: int = 64,
     *,
     seat: SeatChoice = "side",
@@ -40,7 +41,7 @@ def vector_env(
     return SandlotVectorEnv(lay_table(world, seat, **options), num_envs, min(threads, num_envs))
 
 
-def sb3_env(world: str, num_worlds: int = 8, **options: Any) -> Any:
+def sb3_env(world: Nameable, num_worlds: int = 8, **options: Any) -> Any:
     """`vector_env` as a Stable-Baselines3 `VecEnv`, for one policy that plays every agent."""
     if find_spec("stable_baselines3") is None:
         raise MissingExtraError("sb3_env needs Stable-Baselines3: pip install stable-baselines3")

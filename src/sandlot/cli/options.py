@@ -8,9 +8,17 @@ from typer import Argument, Option
 
 from sandlot.core.errors import SandlotError
 
-World = Annotated[str, Argument(metavar="WORLD", help="See `sandlot list`.")]
+
+def _import_all(modules: list[str] | None) -> None:
+    for module in modules or []:
+        from sandlot.lab.own_code import trust
+
+        trust(module)
+
+
+World = Annotated[str, Argument(metavar="WORLD", help="See `sandlot list`; or module:Class.")]
 Player = Annotated[
-    str, Argument(metavar="PLAYER", help="A scripted player's name, or a run folder.")
+    str, Argument(metavar="PLAYER", help="A scripted player, a run folder or module:Class.")
 ]
 Learner = Annotated[str | None, Option(help="The default depends on the world.")]
 Seed = Annotated[int | None, Option(help="The default is 0.")]
@@ -25,6 +33,11 @@ Set = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="One setting, such as world.keepers=4."),
 ]
+Trust = Annotated[
+    list[str] | None,
+    Option(metavar="MODULE", callback=_import_all, help="Import it, for a run that names it."),
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from sandlot.engines.replays import Replay
     from sandlot.lab.benchmarks import Speed
     from sandlot.lab.evaluation import Evaluation
+    from sandlot.lab.sweeps.summary import Sweep
+    from sandlot.lab.tournaments import Tournament
     from sandlot.studies.outcome import Outcome
 
 
@@ -102,6 +104,23 @@ def outcome(study: "Outcome") -> None:
         print(f"{heading}\n")
         table(rows.headings, rows.rows)
     print(f"{study.caveat()} The report: {study.report}")
+
+
+def sweep(result: "Sweep") -> None:
+    table(*result.table())
+    for failure in result.failures:
+        print(f"FAILED  {failure}")
+    print(f"With 95% bootstrap intervals. The report: {result.report}, beside results.csv")
+
+
+def tournament(result: "Tournament") -> None:
+    names, relation = list(result.ratings), "with" if result.cross_play else "against"
+    print(f"{result.metric} of each row {relation} each column, over {result.episodes:,} starts:\n")
+    rows = [(one, *(result.table[one].get(other, "") for other in names)) for one in names]
+    table(["", *names], rows)
+    table(
+        ["Player", "Mean with the others" if result.cross_play else "Elo"], result.ratings.items()
+    )
 
 
 def replays(results: Sequence["Replay"]) -> None:

@@ -8,7 +8,10 @@ import numpy as np
 
 from sandlot.core import loop
 from sandlot.core.board import Account, Ask, Board, Clock, serve_policy, serve_pupil, serve_rules
+from sandlot.core.errors import SandlotError
+from sandlot.core.jit import is_compiled
 from sandlot.core.loop import Occupant, Pause, Table
+from sandlot.core.plain import Plain
 from sandlot.core.player import Player
 from sandlot.core.program import Link, Program
 from sandlot.core.records import Doubles, Floats, Integers
@@ -49,8 +52,10 @@ class Game:
         tick_by_tick: bool = False,
         results_kept: int = 1024,
         rules: Rules | None = None,
+        compiled: bool = True,
     ) -> None:
-        self.world, self.players = world, list(players)
+        """With `compiled` false, the rules run as plain Python."""
+        self.world, self.players, self._compiled = world, list(players), compiled
         self.rules, self.board = rules or world.new_rules(), _empty_board(world)
         self._table = Table(
             rules=Link.one(),
@@ -114,11 +119,16 @@ class Game:
         occupant.reads_everyone = player.reads_everyone
         if player.policy is not None:
             serve = serve_pupil if occupant.learns else serve_policy
-            self._programs[index] = Program(player.label, serve, player.policy, self.board)
+            fast = is_compiled(player.policy)
+            policy = player.policy if fast else Plain(player.policy, player.label)
+            self._programs[index] = Program(player.label, serve, policy, self.board, compiled=fast)
             self._programs[index].attach(occupant)
 
     def _link(self) -> None:
-        self._rules = Program(self.world.name, serve_rules, self.rules, self.board)
+        if not is_compiled(self.rules):
+            raise SandlotError(f"The rules of {self.world.name} must be a @compiled NamedTuple.")
+        values = (self.rules, self.board)
+        self._rules = Program(self.world.name, serve_rules, *values, compiled=self._compiled)
         self._rules.attach(self._table.rules)
         self._programs: dict[int, Program] = {}
         for index, player in enumerate(self.players):
@@ -126,7 +136,8 @@ class Game:
         self._loop = Program("the loop", loop.play, self._table, self.board)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: vars(self)[name] for name in ("world", "players", "rules", "board", "_table")}
+        kept = ("world", "players", "rules", "board", "_table", "_compiled")
+        return {name: vars(self)[name] for name in kept}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -111,6 +111,10 @@ def compiled(cls: Class) -> Class:
     return cls
 
 
+def is_compiled(value: object) -> bool:
+    return any(type(value) in by_class for by_class in _methods.values())
+
+
 def public_methods(cls: type) -> dict[str, Callable[..., Any]]:
     members = vars(cls).items()
     return {name: it for name, it in members if inspect.isfunction(it) and name[0] != "_"}

@@ -4,6 +4,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from sandlot.core.board import Ask, Board
+from sandlot.core.errors import SandlotError
 from sandlot.core.jit import compiled, inline, natural
 from sandlot.core.player import NO_ACTION
 from sandlot.core.program import Link, call
@@ -147,7 +148,7 @@ def _attend(table: Table, board: Board, index: int) -> bool:
     elif not occupant.external:
         action = _consult(table, board, index)
         if not (0 <= action < account.action_count and board.legal[index, action]):
-            raise ValueError("A player chose an action that is not legal.")
+            raise SandlotError("A player chose an action that is not legal.")
         seat.action = account.last_action = action
         account.last_state = account.state
         account.reward, account.discount, account.ticks = 0.0, 1.0, 0

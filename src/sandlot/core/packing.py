@@ -37,7 +37,9 @@ def _words(value: object) -> Iterator[int]:
     elif isinstance(value, int | np.int64 | np.bool_):
         yield int(value)
     else:
-        raise TypeError(f"Compiled code cannot hold a {type(value).__name__}.")
+        raise TypeError(
+            f"Its fields must be arrays, records or numbers, not a {type(value).__name__}."
+        )
 
 
 def unpacker(kind: Any) -> Any:

@@ -1,13 +1,13 @@
 """The contracts that players and learners keep."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
+from typing import Any, NamedTuple, Protocol, Self, TypeAlias
 
 from numpy.typing import NDArray
 
 from sandlot.core.jit import compiled
 from sandlot.core.records import Flags, Floats
-from sandlot.core.settings import Settings
+from sandlot.core.settings import Named
 from sandlot.core.streams import Stream
 from sandlot.core.world import Role, World
 
@@ -132,10 +132,8 @@ class Trainee(ABC):
         """Do what compiled code cannot, such as growing a table. `player` may change."""
 
 
-class Learner(Settings):
+class Learner(Named):
     """A learning method's settings. It checks any tensors that it is given: kernels do not."""
-
-    name: ClassVar[str]
 
     @abstractmethod
     def trainee(self, team: Team, seed: int, tensors: Tensors | None) -> Trainee:

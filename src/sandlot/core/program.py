@@ -4,6 +4,7 @@ Worlds and players meet only through such addresses. So each is compiled on its 
 mix of them plays in the one loop with no further compiling.
 """
 
+import ctypes
 import logging
 import threading
 from collections.abc import Callable
@@ -14,10 +15,13 @@ from weakref import WeakValueDictionary
 
 import numba
 from numba import types
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numba.extending import intrinsic, overload
 
 from sandlot.core import jit, packing
 from sandlot.core.cache import cache_folder
+from sandlot.core.diagnosis import explained
+from sandlot.core.errors import SandlotError
 from sandlot.core.fingerprint import fingerprint
 from sandlot.core.records import Record
 
@@ -26,6 +30,7 @@ log = logging.getLogger("sandlot.compile")
 _WORDS = (types.int64,) * 3
 _GLUE = (Path(__file__), Path(packing.__file__), Path(jit.__file__))
 _compiling = threading.Lock()
+_raised = threading.local()
 _entries: dict[tuple[object, object], tuple[Any, int]] = {}
 _uncompiled: "WeakValueDictionary[int, Program]" = WeakValueDictionary()
 
@@ -40,10 +45,13 @@ class Link(Record):
 class Program:
     """`function(first, second, *values)`, which takes two integers and returns one."""
 
-    def __init__(self, label: str, function: Callable[..., int], *values: object) -> None:
-        self._function, self._values = function, values
-        if jit.ENABLED:
-            kind = numba.typeof(values)
+    def __init__(
+        self, label: str, function: Callable[..., int], *values: object, compiled: bool = True
+    ) -> None:
+        """If it is not to be `compiled`, other programs call back into Python for it."""
+        self._function, self._values, self._entry = function, values, None
+        if jit.ENABLED and compiled:
+            kind = _type_of(label, values)
             with _compiling:
                 if (function, kind) not in _entries:
                     _entries[function, kind] = _compile(label, function, kind)
@@ -51,16 +59,46 @@ class Program:
             self._packed = packing.pack(values)
             self._words = self._packed.ctypes.data
         else:
-            self._code, self._words = 0, id(self)
+            self._code, self._words = _CALLBACK_ADDRESS, id(self)
             _uncompiled[id(self)] = self
 
     def __call__(self, first: int = 0, second: int = 0) -> int:
-        if jit.ENABLED:
+        if self._entry is None:
+            return int(self._function(first, second, *self._values))
+        try:
             return int(self._entry(first, second, self._words))
-        return int(self._function(first, second, *self._values))
+        except SystemError:
+            if not hasattr(_raised, "error"):
+                raise
+        raise vars(_raised).pop("error")
 
     def attach(self, link: Link) -> None:
         link.code, link.words = self._code, self._words
+
+
+def _type_of(label: str, values: tuple[object, ...]) -> Any:
+    try:
+        packing.pack(values)
+    except TypeError as error:
+        raise SandlotError(f"{label} cannot be compiled. {error}") from None
+    return numba.typeof(values)
+
+
+def _call_back(result: Any, exception: int, first: int, second: int, words: int) -> int:
+    """Numba's calling convention. An exception cannot cross it, so waits for `Program.__call__`."""
+    try:
+        result[0] = _uncompiled[words](first, second)
+    except BaseException as error:
+        _raised.error = error
+        return -1
+    return 0
+
+
+_CONVENTION = ctypes.CFUNCTYPE(
+    ctypes.c_int32, ctypes.POINTER(ctypes.c_int64), *[ctypes.c_int64] * 4
+)
+_CALLBACK = _CONVENTION(_call_back)
+_CALLBACK_ADDRESS = ctypes.cast(_CALLBACK, ctypes.c_void_p).value or 0
 
 
 def call(link: Link, first: int, second: int) -> int:
@@ -110,6 +148,8 @@ def _compile(label: str, function: Callable[..., int], kind: Any) -> tuple[Any, 
     try:
         options = {"cache": folder is not None, "nogil": True, "no_cfunc_wrapper": True}
         dispatcher = numba.njit(types.int64(*_WORDS), **options, **jit.OPTIONS)(entry)
+    except (NumbaError, UnsupportedBytecodeError) as error:
+        raise explained(error, label) from error
     finally:
         numba.config.CACHE_DIR = usual_folder
     result = dispatcher.overloads[_WORDS]

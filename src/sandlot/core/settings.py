@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Any, ClassVar, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
@@ -63,3 +63,14 @@ class Settings(BaseModel):
 
     def changed(self, changes: Mapping[str, Any], prefix: str = "") -> Self:
         return self.parse({**dict(self), **changes}, prefix)
+
+
+class Named(Settings):
+    """A world or a learner. One from outside Sandlot is known by where it is defined."""
+
+    name: ClassVar[str]
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if not cls.__module__.startswith("sandlot."):
+            cls.name = f"{cls.__module__}:{cls.__qualname__}"

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from sandlot.core.records import Doubles, Flags, Floats, Record, Records
 from sandlot.core.scene import Backdrop, Shape
-from sandlot.core.settings import Settings
+from sandlot.core.settings import Named
 from sandlot.core.streams import Stream
 
 LONGEST_EPISODE = 100_000
@@ -45,6 +45,8 @@ class Metric(NamedTuple):
     name: str
     about: str
     is_share: bool = False
+    lowered_by: tuple[str, ...] = ()
+    """The roles for which less is better."""
 
 
 class Lesson(NamedTuple):
@@ -98,16 +100,15 @@ class Rules(Protocol):
         """Write the seat's metrics for its episode, which has ended."""
 
 
-class World(Settings):
+class World(Named):
     """A world's settings, and all that follows from them."""
 
-    name: ClassVar[str]
     metrics: ClassVar[tuple[Metric, ...]]
     """The first is the headline."""
     default_opponent: ClassVar[str | None] = None
     """Who fills the opposing seats. With None, the player fills every seat of its role."""
-    default_learner: ClassVar[str]
-    default_ticks: ClassVar[int]
+    default_learner: ClassVar[str] = "q"
+    default_ticks: ClassVar[int] = 1_000_000
     default_episodes: ClassVar[int] = 1000
     """For an evaluation."""
     learner_defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
@@ -115,7 +116,7 @@ class World(Settings):
     learner_schedules: ClassVar[Mapping[str, Mapping[str, float]]] = {}
     """More of them, counted in episodes, as shares of the run's length."""
 
-    time_limit: int = Field(ge=1, le=LONGEST_EPISODE)
+    time_limit: int = Field(1000, ge=1, le=LONGEST_EPISODE)
     """Ticks after which an episode is cut short."""
 
     @abstractmethod

@@ -15,6 +15,7 @@ from sandlot.core.records import Integers
 from sandlot.core.streams import Stream
 from sandlot.core.world import World
 from sandlot.lab.catalogue import WORLDS
+from sandlot.lab.own_code import Nameable, table_of
 from sandlot.lab.pacing import Progress, Watcher, spells, unwatched
 from sandlot.lab.plan import Plan, layered
 from sandlot.lab.session import Session
@@ -50,11 +51,11 @@ class _Counter(NamedTuple):
 
 
 def bench(
-    world: str | None = None, *, ticks: int | None = None, watcher: Watcher = unwatched
+    world: Nameable | None = None, *, ticks: int | None = None, watcher: Watcher = unwatched
 ) -> list[Speed]:
     """Time one world or all: alone, and in the last quarter of up to 45 s of default training."""
     names = list(WORLDS) if world is None else [world]
-    plans = [Plan.resolve(layered({"world.name": name, "ticks": ticks})) for name in names]
+    plans = [Plan.resolve(layered({"world": table_of(name), "ticks": ticks})) for name in names]
     speeds = []
     for plan in plans:
         alone = _time_alone(plan.world)

@@ -1,11 +1,13 @@
 """Every world, learner and study, by name. Each is imported when it is first asked for."""
 
+import inspect
 from pkgutil import resolve_name
-from typing import cast
+from typing import Any
 
-from sandlot.core.errors import unknown
+from sandlot.core.errors import SandlotError, unknown
 from sandlot.core.player import Learner
 from sandlot.core.world import World
+from sandlot.lab.own_code import is_own, look_up
 
 WORLDS = {
     "keepaway": "sandlot.worlds.keepaway.world:Keepaway",
@@ -33,12 +35,24 @@ STUDIES = {
 
 
 def world_class(name: str) -> type[World]:
-    if name not in WORLDS:
-        raise unknown("world", name, WORLDS)
-    return cast("type[World]", resolve_name(WORLDS[name]))
+    found: type[World] = _class("world", name, WORLDS, World)
+    return found
 
 
 def learner_class(name: str) -> type[Learner]:
-    if name not in LEARNERS:
-        raise unknown("learner", name, LEARNERS)
-    return cast("type[Learner]", resolve_name(LEARNERS[name]))
+    found: type[Learner] = _class("learner", name, LEARNERS, Learner)
+    return found
+
+
+def _class(kind: str, name: str, listed: dict[str, str], base: type) -> Any:
+    if name in listed:
+        return resolve_name(listed[name])
+    if not is_own(name):
+        raise unknown(kind, name, listed)
+    found = look_up(name)
+    if not (inspect.isclass(found) and issubclass(found, base)):
+        raise SandlotError(f"{name} is no {kind}: it must derive from sandlot.kit.{base.__name__}.")
+    lacking = sorted(getattr(found, "__abstractmethods__", ()))
+    if lacking or (base is World and not hasattr(found, "metrics")):
+        raise SandlotError(f"{name} lacks {', '.join(lacking) or 'metrics'}.")
+    return found

@@ -8,6 +8,7 @@ from typing import Any
 from sandlot.core.settings import Settings
 from sandlot.lab.catalogue import LEARNERS, STUDIES, WORLDS, learner_class, world_class
 from sandlot.lab.files import PathLike
+from sandlot.lab.own_code import Nameable, table_of
 from sandlot.lab.plan import Plan, layered, read_config
 from sandlot.lab.seating import scripted_names
 
@@ -25,15 +26,15 @@ def catalogue() -> dict[str, Any]:
 
 
 def describe(
-    world: str,
-    learner: str | None = None,
+    world: Nameable,
+    learner: Nameable | None = None,
     *,
     config: PathLike | None = None,
     settings: Mapping[str, Any] | None = None,
     **world_settings: Any,
 ) -> dict[str, Any]:
     """A world's settings, seats, features, actions and metrics, and its learner's settings."""
-    asked = {"world": {"name": world, **world_settings}, "learner": {"name": learner}}
+    asked = {"world": table_of(world, world_settings), "learner": table_of(learner)}
     plan = Plan.resolve(layered(read_config(config), settings or {}, asked))
     roles = {
         role.name: {
@@ -45,7 +46,7 @@ def describe(
         for role in plan.world.roles().values()
     }
     return {
-        "world": world,
+        "world": plan.world.name,
         "about": _summary(type(plan.world)),
         "settings": _settings(plan.world),
         "roles": roles,

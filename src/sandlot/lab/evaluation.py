@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sandlot.core.errors import SandlotError, checked_count
-from sandlot.core.game import Game, Purpose
+from sandlot.core.game import Episodes, Game, Purpose
 from sandlot.core.player import Player
 from sandlot.core.records import Doubles
 from sandlot.core.world import Metric, World
 from sandlot.lab.catalogue import LEARNERS, world_class
 from sandlot.lab.files import PathLike
+from sandlot.lab.own_code import Nameable, named, table_of
 from sandlot.lab.pacing import Progress, Watcher, spells, unwatched
 from sandlot.lab.plan import Terms, layered, player_names, read_config, terms_from, world_from
 from sandlot.lab.runs import SETTINGS, Run, load
@@ -27,7 +28,7 @@ from sandlot.lab.seating import (
 )
 from sandlot.lab.statistics import Estimate, estimate_mean, estimate_share
 
-MOST_EPISODES = 10_000_000
+MOST_EPISODES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -59,29 +60,32 @@ class Match(NamedTuple):
 
 
 def arrange_match(
-    world: str,
-    player: PathLike,
+    world: Nameable,
+    player: Nameable,
     *,
     seed: int | None = None,
     role: str | None = None,
-    vs: PathLike | Sequence[PathLike] | None = None,
-    seats: Mapping[int, PathLike] | None = None,
+    vs: Nameable | Sequence[Nameable] | None = None,
+    seats: Mapping[int, Nameable] | None = None,
     config: PathLike | None = None,
     settings: Mapping[str, Any] | None = None,
     **world_settings: Any,
 ) -> Match:
     """Resolve the settings. If `player` is a run, its own world and role are the defaults."""
-    name, defaults = str(player), {}
-    if not is_scripted(world_class(world).parse({}), name) and Path(name, SETTINGS).exists():
+    name, defaults, table = named(player), {}, table_of(world, world_settings)
+    if (
+        not is_scripted(world_class(table["name"]).parse({}), name)
+        and Path(name, SETTINGS).exists()
+    ):
         own = load(name).plan.tree()
-        if own["world"]["name"] == world:
+        if own["world"]["name"] == table["name"]:
             defaults = {key: own[key] for key in ("world", "role")}
     asked = {
-        "world": {"name": world, **world_settings},
+        "world": table,
         "seed": seed,
         "role": role,
         "vs": player_names(vs),
-        "seats": {seat: str(occupant) for seat, occupant in (seats or {}).items()},
+        "seats": {seat: named(occupant) for seat, occupant in (seats or {}).items()},
     }
     for_training = ("learner", "ticks", "episodes", "init")
     for key in layered(settings or {}):
@@ -96,8 +100,8 @@ def arrange_match(
 
 
 def evaluate(
-    world: str,
-    player: PathLike,
+    world: Nameable,
+    player: Nameable,
     *,
     episodes: int | None = None,
     watcher: Watcher = unwatched,
@@ -127,17 +131,22 @@ def judge_seated(
     episodes: int,
     advance: Callable[[float], None] = lambda share: None,
 ) -> Evaluation:
+    played = play_seated(world, seating, seed, episodes, advance)
+    metrics = estimates(world.metrics, played.metrics[:, seating.own_seats].mean(axis=1))
+    return Evaluation(episodes, int(played.ticks.sum()), metrics)
+
+
+def play_seated(
+    world: World, seating: Seating, seed: int, episodes: int, advance: Callable[[float], None]
+) -> Episodes:
     game = Game(world, seating.players, seating.lineups)
     game.start(seed, Purpose.EVALUATION)
-    clock, results = game.board.clock, []
-    for ticks in spells():
-        game.play(episodes, clock.total_ticks + ticks)
-        results.append(game.collect().metrics[:, seating.own_seats].mean(axis=1))
+    clock, results, spell = game.board.clock, [], spells()
+    while clock.episode < episodes:
+        game.play(episodes, clock.total_ticks + next(spell))
+        results.append(game.collect())
         advance(clock.episode / episodes)
-        if clock.episode == episodes:
-            break
-    metrics = estimates(world.metrics, np.concatenate(results))
-    return Evaluation(episodes, int(clock.total_ticks), metrics)
+    return Episodes(*map(np.concatenate, zip(*results)))
 
 
 def estimates(metrics: Sequence[Metric], samples: Doubles) -> dict[str, Estimate]:
@@ -151,7 +160,7 @@ def estimates(metrics: Sequence[Metric], samples: Doubles) -> dict[str, Estimate
 def own_match(run: Run) -> Match:
     """The run as it trained. An opponent that learned beside it is there too, frozen."""
     terms, itself = run.plan.terms, str(run.path.resolve())
-    own = (*LEARNERS, SELF)
+    own = (*LEARNERS, run.plan.learner.name, SELF)
     changes = {
         "vs": [itself if name in own else name for name in terms.vs],
         "seats": {n: itself if name in own else name for n, name in terms.seats.items()},

@@ -1,6 +1,5 @@
 """What to train or play: defaults, then a file, then single settings, resolved and checked."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from sandlot.core.settings import Settings
 from sandlot.core.world import World
 from sandlot.lab.catalogue import learner_class, world_class
 from sandlot.lab.files import PathLike, read_toml
+from sandlot.lab.own_code import Nameable, named
 
 FORMAT = 1
 """The version of the run folder's layout."""
@@ -146,9 +146,8 @@ def _merge_table(table: Tree, title: str, changes: Mapping[Any, Any]) -> None:
     table.update({str(key): value for key, value in changes.items() if value is not None})
 
 
-def player_names(players: PathLike | Sequence[PathLike] | None) -> list[str] | None:
+def player_names(players: Nameable | Sequence[Nameable] | None) -> list[str] | None:
     if players is None:
         return None
-    if isinstance(players, str | os.PathLike):
-        return [os.fspath(players)]
-    return [os.fspath(player) for player in players] or None
+    several = type(players) in (list, tuple)
+    return [named(player) for player in (players if several else [players])] or None

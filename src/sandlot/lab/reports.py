@@ -49,7 +49,7 @@ def report(*runs: PathLike, out: PathLike | None = None, watcher: Watcher = unwa
     names = _names(opened)
     named = dict(zip(names, opened))
     groups = _grouped_by_settings(named)
-    learning = _learning(
+    learning = learning_curves(
         {label: [named[name] for name in group] for label, group in groups.items()}
     )
     learned = {name: judge(own_match(run), watcher=watcher) for name, run in named.items()}
@@ -118,7 +118,7 @@ def _results(
     ]
 
 
-def _learning(groups: dict[str, list[Run]]) -> list[Block]:
+def learning_curves(groups: dict[str, list[Run]]) -> list[Block]:
     curves = {label: [_curve(run) for run in runs] for label, runs in groups.items()}
     metrics = next(iter(groups.values()))[0].plan.world.metrics
     captions = {it.name: it.about for it in metrics} | {"reward": "A seat's reward in an episode"}

@@ -1,6 +1,7 @@
 """Run folders: their files, and the players saved in them."""
 
 import platform
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from sandlot.core.records import Doubles
 from sandlot.core.world import Role, World
 from sandlot.lab.curve import Curve
 from sandlot.lab.files import PathLike, read_tensors, write_tensors, write_whole
+from sandlot.lab.own_code import UntrustedError
 from sandlot.lab.plan import FORMAT, Plan, layered, read_config
 from sandlot.learners.tensors import checked
 
@@ -158,13 +160,19 @@ def load(path: PathLike) -> Run:
             raise SandlotError("It needs a seed, a [world] and a [learner].")
         return Run(Path(path), Plan.resolve(layered(tree)))
     except SandlotError as error:
-        raise SandlotError(f"{settings} is damaged. {error}") from None
+        untrusted = isinstance(error, UntrustedError)
+        raise SandlotError(
+            f"{settings} {'cannot be opened' if untrusted else 'is damaged'}. {error}"
+        ) from None
 
 
 @contextmanager
 def new_run(plan: Plan, out: PathLike | None) -> Iterator[Run]:
     """Claim `out`, or the next free folder under `runs/`, and hold its lock."""
-    run = Run(_next_folder(plan.world.name) if out is None else Path(out), plan)
+    run = Run(
+        _next_folder(re.sub(r".*\W", "", plan.world.name).lower()) if out is None else Path(out),
+        plan,
+    )
     refuse_taken(run.path)
     run.path.mkdir(parents=True, exist_ok=True)
     with locked(run.path):

@@ -8,6 +8,7 @@ from sandlot.core.errors import SandlotError, unknown
 from sandlot.core.player import Player, Team
 from sandlot.core.world import Role, World
 from sandlot.lab.blackboards import table_player
+from sandlot.lab.own_code import is_own, own_player
 from sandlot.lab.plan import Terms
 from sandlot.lab.runs import load
 from sandlot.learners.chance import RANDOM
@@ -67,12 +68,14 @@ def scripted_names(role: Role) -> list[str]:
 
 
 def fixed_player(world: World, name: str, seats: Sequence[int]) -> tuple[Player, list[int]]:
-    """A scripted player, a frozen run or a table in a file, for `seats` of one role."""
+    """A scripted player, a run, a table in a file or the user's own, for `seats` of one role."""
     role = world.places()[seats[0]].role
     if name == "random":
         return RANDOM, [0] * len(seats)
     if name in role.scripts:
         return Player(script=int(role.scripts[name])), [0] * len(seats)
+    if is_own(name):
+        return own_player(name, Team.of(world, seats[0], len(seats))), list(range(len(seats)))
     if Path(name).is_file():
         return table_player(name, Team.of(world, seats[0], len(seats))), [0] * len(seats)
     if name and (Path(name).exists() or len(Path(name).parts) > 1):

@@ -16,7 +16,7 @@ from sandlot.lab.curve import Curve
 from sandlot.lab.pacing import spells
 from sandlot.lab.plan import Plan, Terms
 from sandlot.lab.runs import Checkpoint, Squad, load
-from sandlot.lab.seating import SELF, fixed_player, seat_players
+from sandlot.lab.seating import SELF, Seating, fixed_player, seat_players
 from sandlot.learners.chance import RANDOM
 from sandlot.learners.q_table import QLearning
 
@@ -119,6 +119,15 @@ class Session:
     def policies(self) -> dict[str, Squad]:
         return {side: self._squad(side, it.policy()) for side, it in self.trainees.items()}
 
+    def frozen_seating(self) -> Seating:
+        """The seating, with each learner as its saved policy would play."""
+        players, world = list(self.seating.players), self.plan.world
+        learning = [index for index, player in enumerate(players) if player.gamma is not None]
+        for index, squad in zip(learning, self.policies().values()):
+            team = Team.of(world, squad.seats[0], len(squad.seats))
+            players[index] = self.plan.learner.frozen(team, squad.tensors)
+        return self.seating._replace(players=players)
+
     def _squad(self, side: str, tensors: Tensors) -> Squad:
         seats = self._seats[side]
         return Squad.of(self.plan.world.places()[seats[0]].role, seats, tensors)
@@ -130,7 +139,7 @@ class Session:
             if "player" not in self._seats or places[seats[0]].role.name != self.plan.terms.role:
                 raise SandlotError(f"--vs {SELF} needs opponents that have the learner's role.")
             return RANDOM, [turn % len(self._seats["player"]) for turn in range(len(seats))]
-        if name is not None and name not in LEARNERS:
+        if name is not None and name not in (*LEARNERS, learner.name):
             return fixed_player(world, name, seats)
         side = "player" if name is None else "opponent"
         if name not in (None, learner.name):

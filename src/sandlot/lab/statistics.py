@@ -1,7 +1,8 @@
 """Means with 95% intervals."""
 
 import math
-from typing import NamedTuple, TypeVar, cast
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,8 @@ from numpy.typing import ArrayLike
 from sandlot.core.records import Doubles
 
 Number = TypeVar("Number", float, Doubles)
+
+_RESAMPLES = 2000
 
 
 class Estimate(NamedTuple):
@@ -69,3 +72,32 @@ def estimate_share(samples: ArrayLike) -> Estimate:
     return Estimate(
         share, max(0.0, min(share, centre - margin)), min(1.0, max(share, centre + margin))
     )
+
+
+def interquartile_mean(samples: ArrayLike) -> Estimate:
+    from scipy.stats import trim_mean
+
+    return _bootstrapped(lambda values, axis: trim_mean(values, 0.25, axis=axis), samples)
+
+
+def chance_of_exceeding(samples: ArrayLike, others: ArrayLike) -> Estimate:
+    """That one of `samples` exceeds one of `others`. A tie counts half."""
+    from scipy.stats import mannwhitneyu
+
+    def chance(ours: Doubles, theirs: Doubles, axis: int) -> Any:
+        wins = mannwhitneyu(ours, theirs, axis=axis, method="asymptotic").statistic
+        return wins / (ours.shape[axis] * theirs.shape[axis])
+
+    return _bootstrapped(chance, samples, others)
+
+
+def _bootstrapped(statistic: Callable[..., Any], *samples: ArrayLike) -> Estimate:
+    """With a percentile interval, which is the same every time."""
+    data = [np.asarray(it, float) for it in samples]
+    with np.errstate(invalid="ignore", divide="ignore"):  # of a p-value that is not used
+        value = float(statistic(*data, axis=-1))
+        if min(map(len, data)) < 2:
+            return Estimate(value, math.nan, math.nan)
+        rng = np.random.default_rng(0)
+        draws = statistic(*(rng.choice(it, (_RESAMPLES, len(it))) for it in data), axis=-1)
+    return Estimate(value, *map(float, np.percentile(draws, [2.5, 97.5])))

@@ -10,6 +10,7 @@ from sandlot.core.errors import SandlotError
 from sandlot.lab.catalogue import LEARNERS
 from sandlot.lab.curve import Curve
 from sandlot.lab.files import PathLike
+from sandlot.lab.own_code import Nameable, named, table_of
 from sandlot.lab.pacing import Progress, Watcher, deferred_interrupt, unwatched
 from sandlot.lab.plan import Plan, Terms, layered, player_names, read_config
 from sandlot.lab.runs import REPORT, Run, load, locked, new_run
@@ -28,15 +29,15 @@ class Stopped(KeyboardInterrupt):
 
 
 def train(
-    world: str,
-    learner: str | None = None,
+    world: Nameable,
+    learner: Nameable | None = None,
     *,
     ticks: int | None = None,
     episodes: int | None = None,
     seed: int | None = None,
     role: str | None = None,
-    vs: PathLike | Sequence[PathLike] | None = None,
-    seats: Mapping[int, PathLike] | None = None,
+    vs: Nameable | Sequence[Nameable] | None = None,
+    seats: Mapping[int, Nameable] | None = None,
     init: PathLike | None = None,
     out: PathLike | None = None,
     config: PathLike | None = None,
@@ -51,14 +52,14 @@ def train(
     world's settings. `report=False` saves the seconds that `report.html` takes.
     """
     asked = {
-        "world": {"name": world, **world_settings},
-        "learner": {"name": learner},
+        "world": table_of(world, world_settings),
+        "learner": table_of(learner),
         "ticks": ticks,
         "episodes": episodes,
         "seed": seed,
         "role": role,
         "vs": player_names(vs),
-        "seats": {seat: str(player) for seat, player in (seats or {}).items()},
+        "seats": {seat: named(player) for seat, player in (seats or {}).items()},
         "init": None if init is None else str(init),
     }
     tree = layered(read_config(config), settings or {}, asked)
@@ -66,7 +67,7 @@ def train(
         plan = load(str(tree["init"])).plan
         earlier = replace(plan, learner=plan.learner.continued()).tree()
         tree = layered({key: earlier[key] for key in ("world", "learner", "role")}, tree)
-    session = Session(_with_whole_paths(Plan.resolve(tree)))
+    session = Session(with_whole_paths(Plan.resolve(tree)))
     with new_run(session.plan, out) as run:
         _carry_out(session, run, watcher, report=report)
     return run
@@ -96,7 +97,7 @@ def resume(
     return opened
 
 
-def _with_whole_paths(plan: Plan) -> Plan:
+def with_whole_paths(plan: Plan) -> Plan:
     """Name other runs so that `resume` finds them from any folder."""
 
     def whole(name: str) -> str:

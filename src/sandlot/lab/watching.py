@@ -12,6 +12,7 @@ from sandlot.engines.rcss.game_log import GameLog
 from sandlot.engines.rcss.pitch import Pitch
 from sandlot.lab.evaluation import Match, arrange_match
 from sandlot.lab.files import PathLike, write_whole
+from sandlot.lab.own_code import Nameable
 from sandlot.lab.seating import Seating
 from sandlot.views import pictures
 from sandlot.views.footage import Decision, Footage, Frame
@@ -63,8 +64,8 @@ class Film:
 
 
 def watch(
-    world: str,
-    player: PathLike,
+    world: Nameable,
+    player: Nameable,
     *,
     ticks: int | None = None,
     out: PathLike | None = None,

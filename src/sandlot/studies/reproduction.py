@@ -1,6 +1,6 @@
 """Runs a study's trials on all cores, and keeps each one's result so that none is run twice.
 
-The workers are threads: the compiled loop does not hold Python's lock, and they share one compile.
+On this machine the workers are threads: the compiled loop does not hold Python's lock.
 """
 
 import json
@@ -19,6 +19,7 @@ from sandlot.lab.files import PathLike, read_tensors, read_toml, write_tensors, 
 from sandlot.lab.pacing import Progress, Watcher, cores, unwatched
 from sandlot.lab.plan import FORMAT
 from sandlot.lab.runs import REPORT, locked
+from sandlot.lab.workers import Cluster, Workers
 from sandlot.studies.outcome import Outcome
 from sandlot.studies.study import Arm, Study, Trial
 
@@ -33,6 +34,7 @@ def reproduce(
     *,
     quick: bool = False,
     seeds: int | None = None,
+    scheduler: str | None = None,
     out: PathLike | None = None,
     watcher: Watcher = unwatched,
 ) -> Outcome:
@@ -50,9 +52,9 @@ def reproduce(
     with locked(folder):
         _refuse_other_contents(folder, marker)
         write_whole(folder / MARKER, tomli_w.dumps(marker))
-        trials = _Trials(folder / "trials", design, quick)
+        trials = _Trials(folder / "trials", study, quick)
         try:
-            trials.run_missing(seeds, watcher)
+            trials.run_missing(seeds, scheduler, watcher)
         except KeyboardInterrupt:
             raise KeyboardInterrupt("Stopped. The same command goes on from here.") from None
         prerequisites = {arm.after for arm in design.arms}
@@ -79,9 +81,16 @@ def _refuse_other_contents(folder: Path, marker: dict[str, object]) -> None:
         raise SandlotError(f"{folder} already holds other results. Choose another --out.")
 
 
+def _run_afar(study: str, arm: str, seed: int, quick: bool, earlier: Tensors) -> Tensors:
+    design: Study = resolve_name(STUDIES[study])
+    run = next(it.run for it in design.arms if it.name == arm)
+    return run(Trial(seed, quick, earlier, lambda share: None))
+
+
 class _Trials:
-    def __init__(self, folder: Path, study: Study, quick: bool) -> None:
-        self._folder, self._study, self._quick = folder, study, quick
+    def __init__(self, folder: Path, name: str, quick: bool) -> None:
+        self._folder, self._name, self._quick = folder, name, quick
+        self._study: Study = resolve_name(STUDIES[name])
         self._shares: dict[tuple[str, int], float] = {}
         self._stopped = threading.Event()
 
@@ -91,16 +100,17 @@ class _Trials:
         except SandlotError as error:
             raise SandlotError(f"{error} Delete it, and that trial is run again.") from None
 
-    def run_missing(self, seeds: int, watcher: Watcher) -> None:
+    def run_missing(self, seeds: int, scheduler: str | None, watcher: Watcher) -> None:
         everything = [(arm, seed) for arm in self._study.arms for seed in range(seeds)[: arm.seeds]]
         missing = [(arm, n) for arm, n in everything if not self._path(arm.name, n).exists()]
         work = sum(arm.cost for arm, _ in missing)
         futures: dict[tuple[str | None, int], Future[None]] = {}
-        with ThreadPoolExecutor(cores()) as pool:
+        workers = Cluster(scheduler) if scheduler else Workers(cores())
+        with ThreadPoolExecutor(workers.count) as pool, workers:
             try:
                 for arm, seed in missing:  # in order, so a prerequisite has always started
                     earlier = futures.get((arm.after, seed))
-                    futures[arm.name, seed] = pool.submit(self._run, arm, seed, earlier)
+                    futures[arm.name, seed] = pool.submit(self._run, workers, arm, seed, earlier)
                 waiting = set(futures.values())
                 while waiting:
                     ended, waiting = wait(waiting, timeout=0.2)
@@ -113,9 +123,11 @@ class _Trials:
                     watcher(Progress("Reproducing", done / work, detail))
             finally:
                 self._stopped.set()
-                pool.shutdown(cancel_futures=True)
+                pool.shutdown(wait=False, cancel_futures=True)
 
-    def _run(self, arm: Arm, seed: int, prerequisite: Future[None] | None) -> None:
+    def _run(
+        self, workers: Workers, arm: Arm, seed: int, prerequisite: Future[None] | None
+    ) -> None:
         def advance(share: float) -> None:
             if self._stopped.is_set():
                 raise CancelledError
@@ -124,7 +136,10 @@ class _Trials:
         if prerequisite:
             prerequisite.result()
         earlier = self.read(arm.after, seed) if arm.after else {}
-        result = arm.run(Trial(seed, self._quick, earlier, advance))
+        if isinstance(workers, Cluster):
+            result = workers.call(_run_afar, self._name, arm.name, seed, self._quick, earlier)
+        else:
+            result = arm.run(Trial(seed, self._quick, earlier, advance))
         write_tensors(self._path(arm.name, seed), result, {"arm": arm.name, "seed": seed})
         self._shares[arm.name, seed] = 1.0
 

@@ -25,7 +25,7 @@ class Keepaway(World):
 
     name = "keepaway"
     metrics = (
-        Metric("hold_seconds", "How long the keepers kept the ball"),
+        Metric("hold_seconds", "How long the keepers kept the ball", lowered_by=("taker",)),
         Metric("passes", "Times that the ball went from one keeper to another"),
         Metric("out_rate", "Episodes that ended with the ball outside the region", is_share=True),
         Metric("drop_balls", "Times that the referee cleared the players from a stuck ball"),

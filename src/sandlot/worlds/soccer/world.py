@@ -60,7 +60,7 @@ class Soccer(World):
                 "trace_decay": 0.8,
                 "lesson_episodes": 500,
                 "greedy": True,
-                "ticks": 60_000_000,
+                "ticks": 50_000_000,
             },
         }
     )

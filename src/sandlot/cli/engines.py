@@ -1,0 +1,100 @@
+"""The commands that meet the real engines."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import sandlot
+from sandlot.cli import options, printing
+from sandlot.cli.options import parse_settings
+from sandlot.cli.running import FAILED_CHECK, print_json, working
+
+app = typer.Typer()
+
+
+@app.command()
+def verify(
+    traces: Annotated[list[Path] | None, Argument(help="The default is a packaged few.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Replay recordings of the real engine. Exits with 1 if any differs."""
+    with working() as watcher:
+        replays = sandlot.verify(*traces or [], watcher=watcher)
+    passed = all(replay.passed for replay in replays)
+    if as_json:
+        rows = [{**asdict(replay), "passed": replay.passed} for replay in replays]
+        print_json({"passed": passed, "recordings": rows})
+    else:
+        printing.replays(replays)
+    if not passed:
+        raise typer.Exit(FAILED_CHECK)
+
+
+@app.command()
+def export(
+    run: Annotated[Path, Argument(metavar="RUN")],
+    to: Annotated[str, Option(metavar="FORMAT", help="robocode, q.txt or tensorboard.")],
+    name: Annotated[str | None, Option(help="Such as Ace or me.Ace.")] = None,
+    team: Annotated[bool, Option("--team", help="A team of robots, not one.")] = False,
+    out: Annotated[Path, Option(metavar="DIR")] = Path(),
+    trust: options.Trust = None,
+) -> None:
+    """Write a run's policy as a file that another program loads."""
+    print(f"Wrote {sandlot.export(run, to, name=name, team=team, out=out)}.")
+
+
+@app.command()
+def battle(
+    robot: Annotated[str, Argument(metavar="ROBOT", help="A run, a jar or a sample's name.")],
+    vs: Annotated[str, Option(metavar="ROBOT")],
+    rounds: int = 100,
+    team_size: Annotated[int | None, Option(help="The default is the larger side's.")] = None,
+    robocode: Annotated[Path | None, Option(metavar="DIR", help="Where it is installed.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Fight in the real Robocode, headless."""
+    with working() as watcher:
+        result = sandlot.battle(
+            robot, vs, rounds=rounds, team_size=team_size, robocode=robocode, watcher=watcher
+        )
+    print_json(result.as_json()) if as_json else printing.battle(result)
+
+
+@app.command()
+def connect(
+    world: Annotated[str, Argument(metavar="WORLD", help="keepaway or soccer.")],
+    player: options.Player,
+    host: str = "127.0.0.1",
+    port: int = 6000,
+    team_name: Annotated[str | None, Option(metavar="NAME")] = None,
+    episodes: Annotated[int | None, Option(help="Of keepaway. The default is 100.")] = None,
+    learn: Annotated[bool, Option("--learn", help="Go on learning, into a new run.")] = False,
+    out: Annotated[Path | None, Option(metavar="DIR", help="For that run.")] = None,
+    seed: options.Seed = None,
+    role: options.Role = None,
+    config: options.Config = None,
+    changes: options.Set = None,
+    trust: options.Trust = None,
+    as_json: options.Json = False,
+) -> None:
+    """Join a running rcssserver with a whole side. Ctrl-C ends with the result so far."""
+    with working() as watcher:
+        visit = sandlot.connect(
+            world,
+            player,
+            host=host,
+            port=port,
+            team_name=team_name,
+            episodes=episodes,
+            learn=learn,
+            out=out,
+            seed=seed,
+            role=role,
+            config=config,
+            settings=parse_settings(changes),
+            watcher=watcher,
+        )
+    print_json(visit.as_json()) if as_json else printing.visit(visit)

@@ -1,0 +1,98 @@
+"""Reads a sweep's file: a run's settings, with `seeds` and a `[grid]` of values to try."""
+
+import math
+from collections.abc import Iterator, Mapping
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sandlot.core.errors import SandlotError, checked_count
+from sandlot.core.game import LARGEST_SEED
+from sandlot.lab.evaluation import MOST_EPISODES
+from sandlot.lab.own_code import named
+from sandlot.lab.plan import Plan, Tree, layered, read_config
+from sandlot.lab.training import with_whole_paths
+
+MOST_TRIALS = 100_000
+_SEEDS = 5
+
+
+class Cell(NamedTuple):
+    """One combination of the grid's values. It has a plan, or the reason why it can have none."""
+
+    values: dict[str, Any]
+    plan: Plan | SandlotError
+
+    @property
+    def label(self) -> str:
+        return ", ".join(f"{key}={value}" for key, value in self.values.items()) or "as given"
+
+
+class Grid(NamedTuple):
+    cells: list[Cell]
+    seeds: list[int]
+    eval_episodes: int | None
+
+
+def read_grid(path: Path) -> Grid:
+    tree = read_config(path)
+    seeds, episodes = tree.pop("seeds", _SEEDS), tree.pop("eval_episodes", None)
+    table = tree.pop("grid", {})
+    if not isinstance(table, dict):
+        raise SandlotError(f"{path}: grid is a table. Write [grid], and under it KEY = [VALUES].")
+    axes = dict(_flattened(table))
+    for key, values in axes.items():
+        if not isinstance(values, list) or not values or len(set(map(repr, values))) < len(values):
+            raise SandlotError(f"{path}: the grid's {key} needs a list of different values.")
+    if "seed" in {*tree, *axes}:
+        raise SandlotError(f"{path}: write seeds = 5, or seeds = [3, 4], in place of seed.")
+    if not isinstance(seeds, list):
+        seeds = list(range(checked_count("seeds", seeds, 1, MOST_TRIALS)))
+    seeds = list(dict.fromkeys(checked_count("a seed", seed, 0, LARGEST_SEED) for seed in seeds))
+    if not 1 <= math.prod(map(len, axes.values())) * len(seeds) <= MOST_TRIALS:
+        raise SandlotError(f"{path}: a sweep has 1 to {MOST_TRIALS:,} trials.")
+    cells = [_cell(tree, dict(zip(axes, values))) for values in product(*axes.values())]
+    if all(isinstance(cell.plan, SandlotError) for cell in cells):
+        raise SandlotError(f"{path}: {cells[0].plan}")
+    if len({cell.plan.world.metrics for cell in cells if isinstance(cell.plan, Plan)}) > 1:
+        raise SandlotError(f"{path}: its worlds have different metrics. Sweep each on its own.")
+    return Grid(
+        cells,
+        seeds,
+        episodes
+        if episodes is None
+        else checked_count("eval_episodes", episodes, 1, MOST_EPISODES),
+    )
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        yield from (
+            _flattened(value, f"{prefix}{key}.")
+            if isinstance(value, dict)
+            else [(prefix + key, value)]
+        )
+
+
+def _cell(base: Tree, values: dict[str, Any]) -> Cell:
+    """The file is the user's own command, so the modules that it names are imported."""
+    try:
+        varied = {
+            table: {**base.get(table, {}), "name": None}
+            for table in ("world", "learner")
+            if f"{table}.name" in values
+        }
+        tree = layered(base | varied, values)
+        for table in (tree.get("world", {}), tree.get("learner", {})):
+            table.update({"name": named(table["name"])} if "name" in table else {})
+        opponents = tree.get("vs", [])
+        tree["vs"] = [
+            named(it) for it in (opponents if isinstance(opponents, list) else [opponents])
+        ]
+        tree["seats"] = {seat: named(it) for seat, it in tree.get("seats", {}).items()}
+        plan = with_whole_paths(Plan.resolve(tree))
+    except SandlotError as error:
+        return Cell(values, error)
+    if getattr(plan.learner, "threads", 1) is None:  # a core a trial, and the same bits on any
+        plan = Plan(plan.world, plan.learner.changed({"threads": 1}), plan.terms)
+    return Cell(values, plan)

@@ -1,0 +1,168 @@
+"""Runs a sweep's missing trials. Each becomes a run folder, and its result marks it as finished."""
+
+import json
+import threading
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from dataclasses import replace
+from pathlib import Path
+
+from sandlot.core.errors import SandlotError, checked_count
+from sandlot.lab.boards import require_tensorboard, write_events
+from sandlot.lab.files import PathLike, write_whole
+from sandlot.lab.own_code import where_raised
+from sandlot.lab.pacing import Progress, Watcher, cores, unwatched
+from sandlot.lab.plan import Plan
+from sandlot.lab.runs import REPORT, Run, locked
+from sandlot.lab.sweeps.grid import Grid, read_grid
+from sandlot.lab.sweeps.summary import RESULTS, Sweep, Trial
+from sandlot.lab.sweeps.trials import Job, run_trial
+from sandlot.lab.workers import Cluster, Processes, Workers
+
+RESULT = "result.json"
+_MARKER = ".sweep"
+
+
+def sweep(
+    file: PathLike,
+    *,
+    scheduler: str | None = None,
+    workers: int | None = None,
+    out: PathLike | None = None,
+    tensorboard: bool = False,
+    watcher: Watcher = unwatched,
+) -> Sweep:
+    """Run the trials that `out` does not yet hold, on all cores or on a Dask `scheduler`."""
+    count = cores() if workers is None else checked_count("workers", workers, 1, 1024)
+    if tensorboard:
+        require_tensorboard()
+    grid, folder = read_grid(Path(file)), Path(out or Path("runs", Path(file).stem))
+    if not (folder / _MARKER).exists() and any(
+        (folder / it).exists() for it in (REPORT, RESULTS, "run.toml", "trials")
+    ):
+        raise SandlotError(f"{folder} already holds other results. Choose another --out.")
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
+        (folder / _MARKER).touch()
+        runner = _Runner(grid, folder / "trials")
+        try:
+            runner.run_missing(scheduler, count, watcher)
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt("Stopped. The same command goes on from here.") from None
+        summary = Sweep(folder, grid, [runner.read(*trial) for trial in runner.trials()])
+        write_whole(folder / RESULTS, summary.csv())
+        write_whole(summary.report, summary.page().html())
+        for trial in summary.trials if tensorboard else ():
+            if trial.run:
+                write_events(trial.run, folder / "tensorboard" / trial.run.name)
+    return summary
+
+
+class _Runner:
+    def __init__(self, grid: Grid, folder: Path) -> None:
+        self._grid, self._folder = grid, folder
+        plans = {n: cell.plan for n, cell in enumerate(grid.cells) if isinstance(cell.plan, Plan)}
+        self._plans, self._jobs = (
+            plans,
+            {n: Job.of(it, grid.eval_episodes) for n, it in plans.items()},
+        )
+        self._keys = {n: job.key() for n, job in self._jobs.items()}
+        self._faults: dict[tuple[int, int], str] = {}
+        self._stopped, self._ended = threading.Event(), list[None]()
+
+    def trials(self) -> Iterator[tuple[int, int]]:
+        return ((cell, seed) for cell in range(len(self._grid.cells)) for seed in self._grid.seeds)
+
+    def read(self, cell: int, seed: int) -> Trial:
+        if cell not in self._jobs or (cell, seed) in self._faults:
+            return Trial(
+                cell,
+                seed,
+                None,
+                {},
+                self._faults.get((cell, seed), str(self._grid.cells[cell].plan)),
+            )
+        path = self._path(cell, seed) / RESULT
+        try:
+            metrics = json.loads(path.read_bytes())
+            return Trial(
+                cell,
+                seed,
+                path.parent,
+                {it.name: float(metrics[it.name]) for it in self._plans[cell].world.metrics},
+                None,
+            )
+        except (ValueError, KeyError, TypeError):
+            raise SandlotError(
+                f"{path} is damaged. Delete it, and that trial is run again."
+            ) from None
+
+    def run_missing(self, scheduler: str | None, count: int, watcher: Watcher) -> None:
+        by_path = {self._path(*it): it for it in self.trials() if it[0] in self._jobs}
+        missing = [trial for path, trial in by_path.items() if not (path / RESULT).exists()]
+        if not missing:
+            return
+        pool, total = None, len(missing)
+        try:
+            with self._workers(scheduler, min(count, total)) as workers:
+                pool, missing = ThreadPoolExecutor(workers.count), missing[::-1]
+                try:
+                    busy = {pool.submit(self._work, workers, missing) for _ in range(workers.count)}
+                    while busy:
+                        ended, busy = wait(busy, timeout=0.2)
+                        for future in ended:
+                            future.result()
+                        detail = (
+                            f"{len(self._ended):,} of {total:,} trials, {len(self._faults)} failed"
+                        )
+                        watcher(Progress("Sweeping", len(self._ended) / total, detail))
+                finally:
+                    self._stopped.set()
+        finally:
+            if pool:
+                pool.shutdown()
+
+    def _workers(self, scheduler: str | None, count: int) -> Workers:
+        modules = {name: file for job in self._jobs.values() for name, file in job.modules.items()}
+        homeless = [name for name, file in modules.items() if file is None]
+        if scheduler is None:
+            return Workers(count) if homeless or count == 1 else Processes(count)
+        if homeless:
+            raise SandlotError(
+                f"A cluster cannot import {homeless[0]}. Put it in a file of its own."
+            )
+        single = {
+            Path(str(file)) for name, file in modules.items() if "." not in name.partition(":")[0]
+        }
+        return Cluster(scheduler, single)
+
+    def _work(self, workers: Workers, missing: list[tuple[int, int]]) -> None:
+        while not self._stopped.is_set():
+            try:
+                cell, seed = missing.pop()
+            except IndexError:
+                return
+            arguments: list[object] = [self._jobs[cell], seed, not isinstance(workers, Cluster)]
+            try:
+                finished = workers.call(
+                    run_trial, *arguments, *[self._go_on] * (type(workers) is Workers)
+                )
+            except Exception as error:
+                self._faults[cell, seed] = (
+                    str(error) if isinstance(error, SandlotError) else where_raised(error)
+                )
+            else:
+                plan, path = self._plans[cell], self._path(cell, seed)
+                path.mkdir(parents=True, exist_ok=True)
+                run = Run(path, replace(plan, terms=plan.terms.changed({"seed": seed})))
+                run.write_settings()
+                run.write_progress(finished.checkpoint, finished.policies)
+                write_whole(path / RESULT, json.dumps(finished.metrics))
+            self._ended.append(None)
+
+    def _go_on(self) -> None:
+        if self._stopped.is_set():
+            raise CancelledError
+
+    def _path(self, cell: int, seed: int) -> Path:
+        return self._folder / f"{self._keys[cell]}-{seed}"

@@ -1,0 +1,99 @@
+"""One trial, packed so that a worker needs nothing from this machine's disk."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from sandlot.lab.evaluation import judge_seated
+from sandlot.lab.own_code import is_own, named, source_file
+from sandlot.lab.plan import Plan, Tree, layered
+from sandlot.lab.runs import POLICY, SETTINGS, Checkpoint, Squad
+from sandlot.lab.session import Session
+
+
+class Job(NamedTuple):
+    tree: Tree
+    eval_episodes: int
+    modules: dict[str, str | None]
+    """Each `module:Class` that it names, with the file, unless no other process can import it."""
+    files: dict[str, dict[str, bytes]]
+    """Each run or table that it names, with the files that playing it takes."""
+
+    @classmethod
+    def of(cls, plan: Plan, eval_episodes: int | None) -> "Job":
+        terms = plan.terms
+        names = [
+            plan.world.name,
+            plan.learner.name,
+            *terms.vs,
+            *terms.seats.values(),
+            terms.init or "",
+        ]
+        sources = {name: source_file(name) for name in names if is_own(name)}
+        modules = {name: str(file) if file else None for name, file in sources.items()}
+        files = {
+            name: _contents(Path(name))
+            for name in names
+            if Path(name).is_absolute() and Path(name).exists()
+        }
+        return cls(plan.tree(), eval_episodes or plan.world.default_episodes, modules, files)
+
+    def key(self) -> str:
+        """It changes with the settings, and with any edit to the code or runs that they name."""
+        digest = hashlib.sha256(
+            json.dumps([self.tree, self.eval_episodes], sort_keys=True).encode()
+        )
+        for content in (
+            *(Path(file).read_bytes() for file in self.modules.values() if file),
+            *(content for files in self.files.values() for content in files.values()),
+        ):
+            digest.update(content)
+        return digest.hexdigest()[:12]
+
+
+def _contents(path: Path) -> dict[str, bytes]:
+    files = [path] if path.is_file() else [path / SETTINGS, path / POLICY]
+    return {"" if file == path else file.name: file.read_bytes() for file in files if file.exists()}
+
+
+class Finished(NamedTuple):
+    metrics: dict[str, float]
+    checkpoint: Checkpoint
+    policies: dict[str, Squad]
+
+
+def run_trial(
+    job: Job, seed: int, is_local: bool, advance: Callable[[], None] = lambda: None
+) -> Finished:
+    for name, file in job.modules.items():
+        if file:
+            named(
+                f"{file}:{name.rpartition(':')[2]}"
+                if is_local and "." not in name.partition(":")[0]
+                else name
+            )
+    with tempfile.TemporaryDirectory() as folder:
+        places = {name: Path(folder, str(number)) for number, name in enumerate(job.files)}
+        for name, place in places.items():
+            for file, content in job.files[name].items():
+                (place / file).parent.mkdir(exist_ok=True)
+                (place / file).write_bytes(content)
+
+        def here(name: str) -> str:
+            return str(places.get(name, name))
+
+        tree = job.tree
+        moved = {
+            "vs": list(map(here, tree["vs"])),
+            "seats": {seat: here(name) for seat, name in tree["seats"].items()},
+            "init": tree.get("init") and here(tree["init"]),
+        }
+        session = Session(Plan.resolve(layered(tree, moved, {"seed": seed})))
+        for _ in session.play():
+            advance()
+        judged = judge_seated(session.plan.world, session.frozen_seating(), seed, job.eval_episodes)
+    metrics = {name: estimate.mean for name, estimate in judged.metrics.items()}
+    return Finished(metrics, session.checkpoint(), session.policies())

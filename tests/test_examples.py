@@ -1,0 +1,52 @@
+import re
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+import sandlot
+from helpers import EXAMPLES
+
+
+def figures(text):
+    """Each line's mean, low and high."""
+    return [list(map(float, it)) for it in re.findall(r"([\d.]+) \(([\d.]+) to ([\d.]+)\)", text)]
+
+
+def test_the_new_world_is_short_and_passes_the_checks():
+    assert len((EXAMPLES / "own_world.py").read_text().splitlines()) < 100
+    checks = sandlot.check(f"{EXAMPLES / 'own_world.py'}:Hunt")
+    assert checks.passed, checks
+
+
+def test_the_plain_player_beats_random():
+    nervous = sandlot.evaluate("keepaway", f"{EXAMPLES / 'own_learner.py'}:Nervous", episodes=100)
+    random = sandlot.evaluate("keepaway", "random", episodes=100)
+    assert nervous.metrics["hold_seconds"].low > random.metrics["hold_seconds"].high
+
+
+def test_the_sweep_runs():
+    result = sandlot.sweep(EXAMPLES / "sweep.toml", workers=1)
+    assert (len(result.rows), result.failures) == (4, [])
+
+
+@pytest.mark.parametrize(
+    ("script", "library", "length"),
+    [("stable_baselines", "stable_baselines3", 40_000), ("torchrl", "torchrl", 12)],
+)
+def test_another_librarys_ppo_beats_random_and_is_filmed(tmp_path, script, library, length):
+    pytest.importorskip(library)
+    arguments = [sys.executable, EXAMPLES / f"with_{script}.py", str(length)]
+    (_, low, _), (_, _, high) = figures(subprocess.check_output(arguments, text=True))
+    assert low > high
+    assert (tmp_path / f"{script}.html").exists()
+
+
+def test_the_students_q_learning_beats_random_and_is_shown():
+    notebook = NotebookClient(nbformat.read(EXAMPLES / "classroom.ipynb", 4)).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    (learned, *_), (random, *_) = figures("".join(it.get("text", "") for it in outputs))
+    assert learned > random + 0.1
+    assert outputs[-1]["data"]["text/html"].startswith("<iframe")
