@@ -1,0 +1,52 @@
+"""Against the real server. It listens on every interface, so it gets a network of its own."""
+
+import json
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+import sandlot
+from helpers import COMMAND
+
+pytestmark = [
+    pytest.mark.live,
+    pytest.mark.skipif(
+        not all(map(shutil.which, ("rcssserver", "unshare", "ip"))),
+        reason="It needs rcssserver, unshare and ip on PATH",
+    ),
+]
+KEEPAWAY = "keepaway=true keepaway_start=10 half_time=-1 use_offside=false stamina_inc_max=3500"
+MATCH = "auto_mode=true connect_wait=3000 half_time=100 nr_extra_halfs=0 penalty_shoot_outs=false"
+
+
+def first_sides_result(settings, first, second):
+    options = " ".join(f"server::{it}" for it in f"{settings} synch_mode=true".split())
+    connect = f"{shlex.join(COMMAND)} connect"
+    # With no server yet, a side compiles and leaves: so the two then join in order.
+    script = f"""
+        ip link set lo up; {connect} {first}
+        HOME=. rcssserver {options} >&2 & server=$!
+        sleep 1; {connect} {first} --json & first=$!
+        sleep 5; {connect} {second} >&2 & second=$!
+        wait $first; kill $server $second; true
+    """
+    arguments = ["unshare", "-rn", "sh", "-c", script]
+    return json.loads(subprocess.check_output(arguments, timeout=900))
+
+
+def test_keepers_hold_as_long_as_in_the_simulator():
+    settings = f"{KEEPAWAY} forbid_kick_off_offside=false fullstate_l=true fullstate_r=true"
+    takers = "keepaway hand-coded --role taker --episodes 1000"
+    real = first_sides_result(settings, "keepaway random --episodes 200", takers)
+    simulated = sandlot.evaluate("keepaway", "random").metrics["hold_seconds"].mean
+    assert real["metrics"]["hold_seconds"]["mean"] == pytest.approx(simulated, rel=0.15)
+    assert real["illegal_commands"] == 0
+
+
+def test_a_match_is_played_from_see_to_its_end():
+    real = first_sides_result(MATCH, "soccer hand-coded", "soccer random --team-name Other")
+    assert (real["senses"], real["episodes"], real["illegal_commands"]) == ("see", 1, 0)
+    assert real["ticks"] >= 2000
+    assert real["missed_share"] < 0.01
