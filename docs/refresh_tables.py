@@ -10,7 +10,7 @@ from pathlib import Path
 import sandlot
 from sandlot.lab.catalogue import learner_class
 
-MARKED = re.compile(r"(<!-- (\w+) ([\w ]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+MARKED = re.compile(r"(<!-- (\w+) ([\w -]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def rows_for(kind: str, name: str, role: str = "") -> list[tuple[object, ...]]:

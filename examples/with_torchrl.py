@@ -1,4 +1,6 @@
-"""TorchRL's PPO in the corridor, through PettingZoo, with `state()` for a central critic.
+"""TorchRL's PPO in the world of own_world.py, through PettingZoo.
+
+The critic is central: it reads `state()`.
 
 python examples/with_torchrl.py [BATCHES]
 """
@@ -6,6 +8,7 @@ python examples/with_torchrl.py [BATCHES]
 import sys
 
 import torch
+from own_world import Hunt
 from tensordict.nn import TensorDictModule
 from torch import nn
 from torchrl.envs.libs.pettingzoo import PettingZooWrapper
@@ -17,14 +20,14 @@ import sandlot
 batches = int(sys.argv[1]) if len(sys.argv) > 1 else 40
 torch.manual_seed(0)
 
-world = sandlot.parallel_env("corridor", time_limit=100)
+world = sandlot.parallel_env(Hunt)
 agents, first = world.possible_agents, world.possible_agents[0]
 env = PettingZooWrapper(
     world, return_state=True, group_map={"agents": agents}, categorical_actions=True, seed=0
 )
 
 network = MLP(
-    world.observation_space(first).shape[0], int(world.action_space(first).n), num_cells=[64]
+    world.observation_space(first).shape[0], int(world.action_space(first).n), num_cells=[64, 64]
 )
 actor = ProbabilisticActor(
     TensorDictModule(network, [("agents", "observation")], [("agents", "logits")]),
@@ -46,7 +49,7 @@ optimiser = torch.optim.Adam(loss.parameters(), 3e-3)
 
 for _ in range(batches):
     with torch.no_grad():
-        batch = loss.value_estimator(env.rollout(100, actor))
+        batch = loss.value_estimator(env.rollout(200, actor, break_when_any_done=False))
     for _ in range(8):
         terms = loss(batch)
         optimiser.zero_grad()
@@ -55,11 +58,10 @@ for _ in range(batches):
 
 
 @torch.no_grad()
-def walker(features):
+def hunter(features):
     return network(torch.from_numpy(features)).argmax()
 
 
-for name, player in (("ppo", walker), ("random", "random")):
-    result = sandlot.evaluate("corridor", player, episodes=5, time_limit=100)
-    print(name, result.metrics["forward_moves"])
-sandlot.watch("corridor", walker, time_limit=100, out="torchrl.html")
+for name, player in (("ppo", hunter), ("random", "random")):
+    print(name, sandlot.evaluate(Hunt, player, episodes=500).metrics["catch_rate"])
+sandlot.watch(Hunt, hunter, out="torchrl.html")

@@ -42,10 +42,8 @@ def test_a_seat_that_does_not_exist_is_refused(make):
 
 @pytest.mark.parametrize(("world", "limit"), [("corridor", 10), ("intersection", 3000)])
 def test_a_vector_world_plays_pettingzoos_game_and_returns_its_last_observation(world, limit):
-    many, one = (
-        sandlot.vector_env(world, 2, time_limit=limit),
-        sandlot.parallel_env(world, time_limit=limit),
-    )
+    many = sandlot.vector_env(world, 2, time_limit=limit)
+    one = sandlot.parallel_env(world, time_limit=limit)
     many.reset(seed=3)
     seed = subkey(3, 1)
     one._seed = seed

@@ -11,8 +11,9 @@ from gymnasium.vector.utils import batch_space
 
 from sandlot.bridges.outside import SeatChoice, Table, checked_seed, feature_space, lay_table
 from sandlot.bridges.vector_kernels import Sheets, Slot, Task, serve_share, serve_slot
-from sandlot.core.errors import MissingExtraError, SandlotError, checked_count
+from sandlot.core.errors import MissingExtraError, SandlotError, check_memory, checked_count
 from sandlot.core.game import Game, Purpose
+from sandlot.core.packing import size_of
 from sandlot.core.program import Link, Program
 from sandlot.core.records import Flags, Floats, Integers
 from sandlot.core.streams import subkey
@@ -56,6 +57,8 @@ def _seatings(table: Table, bounds: Integers) -> list[Seating]:
     for count in np.diff(bounds):
         shared = table.seating()
         remembers = any(player.remembers for player in shared.players)
+        each = size_of(table.world.new_rules()) + remembers * size_of(tuple(shared.players))
+        check_memory("These worlds", int(bounds[-1]) * each, "Use fewer.")
         seatings += [table.seating() if remembers else shared for _ in range(count)]
     return seatings
 

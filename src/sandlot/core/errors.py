@@ -4,6 +4,9 @@ import difflib
 from collections.abc import Iterable
 from numbers import Integral
 
+MOST_BYTES = 2 * 10**9
+"""For any one table, batch, network or set of worlds."""
+
 
 class SandlotError(ValueError):
     """Bad input. The message names the cause and the remedy."""
@@ -27,3 +30,9 @@ def checked_count(name: str, value: object, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise SandlotError(f"{name} cannot be {value!r}: choose a whole number, {low} to {high:,}.")
     return int(value)
+
+
+def check_memory(what: str, size: int, remedy: str) -> None:
+    """Call it before taking `size` bytes."""
+    if size > MOST_BYTES:
+        raise SandlotError(f"{what} would need {size / 1e9:,.1f} GB, and the limit is 2. {remedy}")

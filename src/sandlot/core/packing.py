@@ -21,6 +21,11 @@ def pack(value: object) -> Integers:
     return np.fromiter(_words(value), np.int64)
 
 
+def size_of(value: object) -> int:
+    """The bytes that its arrays and records take."""
+    return sum(map(size_of, value)) if isinstance(value, tuple) else getattr(value, "nbytes", 0)
+
+
 def _words(value: object) -> Iterator[int]:
     if isinstance(value, tuple):
         for item in value:

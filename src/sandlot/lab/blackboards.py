@@ -34,10 +34,8 @@ def table_player(path: str, team: Team) -> Player:
 
 def table_text(run: Run) -> str:
     seats = run.squads["player"].seats
-    policy, role = (
-        run.player(run.plan.world, seats)[0].policy,
-        run.plan.world.places()[seats[0]].role,
-    )
+    policy = run.player(run.plan.world, seats)[0].policy
+    role = run.plan.world.places()[seats[0]].role
     if not isinstance(policy, QPolicy):
         raise SandlotError(
             f"{run} was trained by {run.plan.learner.name}. Only q has such a table."

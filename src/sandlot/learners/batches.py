@@ -5,14 +5,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sandlot.core.errors import SandlotError
+from sandlot.core.errors import SandlotError, check_memory
 from sandlot.core.jit import compiled, natural
 from sandlot.core.player import Situation, Team, Tensors, Transition
 from sandlot.core.records import Flags, Floats, Integers, Record, Records, column
 from sandlot.learners.tensors import checked
 
 NO_STEP = -1
-_MOST_INPUTS = 2**29
 
 
 class Step(Record):
@@ -44,12 +43,9 @@ class Batch(NamedTuple):
 
     @classmethod
     def with_room(cls, team: Team, wanted: int, inputs: int) -> Self:
-        rows = wanted + team.members * (team.time_limit + 1)
-        if rows * inputs > _MOST_INPUTS:
-            raise SandlotError(
-                f"A batch could need over {_MOST_INPUTS * 4 / 1e9:.0f} GB. "
-                "Lower learner.batch or world.time_limit."
-            )
+        rows = most_rows(team, wanted)
+        size = rows * (4 * inputs + Step.dtype.itemsize)
+        check_memory("A batch", size, "Lower learner.batch or world.time_limit.")
         return cls(
             fill=Fill.one(wanted=wanted),
             steps=Step.many(rows),
@@ -83,6 +79,11 @@ class Batch(NamedTuple):
         step = self.steps[recent[1] if transition.chose_again() else recent[0]]
         step.played, step.reward, step.discount = True, transition.reward, transition.discount
         step.next = recent[0] if transition.chose_again() else NO_STEP
+
+
+def most_rows(team: Team, wanted: int) -> int:
+    """A batch ends with an episode."""
+    return wanted + team.members * (team.time_limit + 1)
 
 
 def contents(batch: Batch) -> Tensors:

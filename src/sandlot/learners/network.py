@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple, Self
 import numpy as np
 from pydantic import Field
 
-from sandlot.core.errors import MissingExtraError
+from sandlot.core.errors import MissingExtraError, check_memory
 from sandlot.core.jit import compiled, inline, natural
 from sandlot.core.player import Tensors
 from sandlot.core.records import Floats, Integers
@@ -15,8 +15,17 @@ from sandlot.learners.tensors import checked
 
 Layers = Annotated[tuple[Annotated[int, Field(ge=1, le=4096)], ...], Field(max_length=8)]
 
+_COPIES = 8
+"""Of each weight: itself, its gradient, Adam's two moments, and those made to play and save."""
 _AT_ONCE = 4
 _ONE = np.float32(1.0)
+
+
+def check_trainable(rows: int, *networks: list[int]) -> None:
+    """`networks` are their widths, and `rows` the most that pass through one at a time."""
+    weights = sum(n * m for widths in networks for n, m in pairwise(widths))
+    floats = _COPIES * weights + 2 * rows * sum(map(sum, networks))
+    check_memory("The networks", 4 * floats, "Use smaller layers or batches.")
 
 
 def require_pytorch(learner: str) -> None:

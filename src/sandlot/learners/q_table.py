@@ -63,33 +63,38 @@ class QPolicy(NamedTuple):
         return explore(self.exploration, values, situation.legal, stream)
 
 
+class Rates(Record):
+    first_alpha: float
+    halving_ticks: float
+    alpha: float
+    decision_gamma: float
+
+
 @compiled
 class QPupil(NamedTuple):
     table: StateTable
     exploration: Exploration
-    alpha: float
-    decision_gamma: float
+    rates: Rates
     recent_rows: Integers
     """[seat]: the rows of its latest decision and the one before."""
 
     def begin(self, episode: int, tick: int) -> bool:
         cool(self.exploration, episode)
+        self.rates.alpha = self.rates.first_alpha / (1.0 + tick / self.rates.halving_ticks)
         return self.table.has_room()
 
     def choose(self, situation: Situation, stream: Stream) -> int:
-        recent, row = (
-            self.recent_rows[situation.seat],
-            self.table.claim(situation.member, situation.state),
-        )
+        recent = self.recent_rows[situation.seat]
+        row = self.table.claim(situation.member, situation.state)
         recent[0], recent[1] = row, recent[0]
         return explore(self.exploration, self.table.rows[row], situation.legal, stream)
 
     def learn(self, transition: Transition) -> None:
         recent, rows = self.recent_rows[transition.after.seat], self.table.rows
         values = rows[recent[1] if transition.chose_again() else recent[0]]
-        discount = transition.discount * self.decision_gamma
+        discount = transition.discount * self.rates.decision_gamma
         target = q_target(transition.reward, discount, rows[recent[0]], transition.after.legal)
-        values[transition.action] += self.alpha * (target - values[transition.action])
+        values[transition.action] += self.rates.alpha * (target - values[transition.action])
 
 
 class TableLearner(Learner):
@@ -139,15 +144,21 @@ class QLearning(TableLearner):
 
     name = "q"
 
+    alpha_halving_ticks: int = Field(0, ge=0)
+    """The step size is alpha / (1 + ticks / this). With 0 it stays as it is."""
     decision_gamma: float = Field(1.0, ge=0.0, le=1.0)
     """A further discount a decision, however long it lasts."""
 
     def trainee(self, team: Team, seed: int, tensors: Tensors | None) -> Trainee:
         table = self._table(team, tensors, len(team.role.actions), learning=True)
         recent_rows = np.zeros((team.seats, 2), np.int64)
-        pupil = QPupil(
-            table, self._exploration(learning=True), self.alpha, self.decision_gamma, recent_rows
+        rates = Rates.one(
+            first_alpha=self.alpha,
+            halving_ticks=self.alpha_halving_ticks or math.inf,
+            alpha=self.alpha,
+            decision_gamma=self.decision_gamma,
         )
+        pupil = QPupil(table, self._exploration(learning=True), rates, recent_rows)
         return TableTrainee(pupil, self.gamma, "Q-learning")
 
     def frozen(self, team: Team, policy: Tensors) -> Player:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from sandlot.core.errors import SandlotError
+from sandlot.core.errors import SandlotError, check_memory
 from sandlot.core.jit import compiled
 from sandlot.core.player import (
     Learner,
@@ -190,7 +190,9 @@ class Sarsa(Learner):
         joints = draw_joints(features, self.joint_tilings, self.joint_features)
         if tensors is None:
             tiles = Tiles.on(axes_for(team.role.features, self.width_scale), joints, self.tilings)
-            weights = np.zeros((sets, actions + 1, tiles.starts[-1]), np.float32)
+            shape = (sets, actions + 1, int(tiles.starts[-1]))
+            check_memory("The weights", 4 * math.prod(shape), "Use fewer tiles, or wider ones.")
+            weights = np.zeros(shape, np.float32)
         else:
             joints = checked(tensors, "joints", np.float64, *joints.shape)
             tiles = Tiles.on(

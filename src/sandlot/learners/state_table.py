@@ -4,14 +4,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sandlot.core.errors import SandlotError
+from sandlot.core.errors import SandlotError, check_memory
 from sandlot.core.jit import compiled, natural
 from sandlot.core.player import Tensors
 from sandlot.core.records import Floats, Integers
 from sandlot.core.streams import STRIDE, spread
 from sandlot.learners.tensors import checked
 
-MOST_VALUES = 2**29
 _EMPTY = -1
 
 
@@ -39,11 +38,8 @@ class StateTable(NamedTuple):
             if (counts < 0).any() or (states < 0).any():
                 raise SandlotError("The saved table is damaged.")
         slots = 1 << int(3 * (counts.max() + headroom)).bit_length()
-        if tables * slots * width > MOST_VALUES:
-            raise SandlotError(
-                f"The tables would need over {MOST_VALUES * 4 / 1e9:.0f} GB. "
-                "Use fewer states, shorter episodes, or learner.shared=true."
-            )
+        remedy = "Use fewer states, shorter episodes, or learner.shared=true."
+        check_memory("The tables", tables * slots * (8 + 4 * width), remedy)
         table = cls(
             np.full((tables, slots), _EMPTY),
             np.zeros((tables * slots, width), np.float32),

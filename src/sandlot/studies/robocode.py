@@ -20,6 +20,7 @@ _LEARNERS = {"spinbot": ("q", "q-net", "autoencoder"), "tracker": ("q",)}
 """By whom they train against."""
 _MEASURES = {"win_rate": "win rate", "score_share": "score share"}
 _TOLERANCE = 0.05
+_TABLE = {"alpha": 0.07, "alpha_halving_ticks": 0}
 _MATCHES = {
     "spinbot": [
         *((player, "spinbot", 1) for player in ("random", *_LEARNERS["spinbot"])),
@@ -31,7 +32,8 @@ _MATCHES = {
 
 
 def _settings(learner: str, opponent: str) -> dict[str, Any]:
-    return layered({"world.name": "tanks", "learner.name": learner, "vs": opponent})
+    table = _TABLE if learner == "q" else {}
+    return layered({"world.name": "tanks", "learner": {"name": learner, **table}, "vs": opponent})
 
 
 def _run(opponent: str, trial: Trial) -> Tensors:

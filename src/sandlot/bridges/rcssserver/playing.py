@@ -78,10 +78,8 @@ def connect(
     if out is not None and not learn:
         raise SandlotError("--out is where --learn saves its run. Give both, or neither.")
     wanted = 1 if world == "soccer" else EPISODES if episodes is None else episodes
-    wanted, port = (
-        checked_count("episodes", wanted, 1, MOST_EPISODES),
-        checked_count("port", port, 1, 65_535),
-    )
+    wanted = checked_count("episodes", wanted, 1, MOST_EPISODES)
+    port = checked_count("port", port, 1, 65_535)
     match = _on_the_server(arrange_match(world, player, **options))
     team = team_name or (f"{match.terms.role}s" if world == "keepaway" else "Sandlot")
     if not re.fullmatch(r"[\w+-]{1,15}", team, re.ASCII):

@@ -41,10 +41,8 @@ class Side:
         """[side, shirt number - 1]"""
         self.own: list[int] = self._seats[self.side]
         self.calls = Announcements(self._pitch, "l")
-        self._flags, self._types = (
-            flags(self._pitch.parameters.goal_width),
-            dict[float, dict[str, float]](),
-        )
+        self._flags = flags(self._pitch.parameters.goal_width)
+        self._types = dict[float, dict[str, float]]()
         self._type_of, self._server = dict[int, float](), dict[str, float]()
         self.time, self._episode_time = 0, -1
         self._neck_turns: dict[int, float] = {}
@@ -82,11 +80,9 @@ class Side:
         self._serve(Task.ACT.value)
         sent = []
         for seat in self.own:
-            wire, head, ball = (
-                self._rules.wires[seat],
-                self._sight.heads[seat],
-                self._sight.balls[seat],
-            )
+            wire = self._rules.wires[seat]
+            head = self._sight.heads[seat]
+            ball = self._sight.balls[seat]
             if self.calls.shoot_out and isinstance(self._rules.game, SoccerRules):
                 known, mind = snapshot(self._sight, self._pitch, seat), self._rules.game.minds[seat]
                 if command := shoot_out_command(known, mind, self.calls, len(self.own)):
@@ -138,10 +134,8 @@ class Side:
     def _feel(self, seat: int, message: Message, cycles: int) -> None:
         if (felt := messages.feeling(message)) is None:
             return
-        wire, me = (
-            self._rules.wires[seat],
-            self._sight.players[seat * (len(self._pitch.players) + 1)],
-        )
+        wire = self._rules.wires[seat]
+        me = self._sight.players[seat * (len(self._pitch.players) + 1)]
         wire.felt, wire.speed, wire.direction = True, felt.speed, felt.direction
         me.stamina, me.effort = felt.stamina, max(felt.effort, 0.1)
         me.frozen = int(max(felt.tackle_cycles, felt.fouled_cycles))

@@ -138,10 +138,8 @@ def _wait(pitch: Pitch, stream: Stream) -> None:
 @kernel
 def _keep_order(pitch: Pitch, stream: Stream) -> None:
     play, parameters = pitch.play, pitch.parameters
-    mode, held_off = (
-        play.mode,
-        clearing.BOTH_SIDES if play.mode == Mode.DROP_BALL else 1 - play.side,
-    )
+    mode = play.mode
+    held_off = clearing.BOTH_SIDES if play.mode == Mode.DROP_BALL else 1 - play.side
     clearing.keep_in_surround(pitch)
     if mode == Mode.GOAL_KICK:
         clearing.clear_penalty_area(pitch, play.side)

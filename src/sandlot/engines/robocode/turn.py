@@ -128,11 +128,9 @@ def _scan(arena: Arena, index: int) -> None:
             event = arena.events[announce(arena, index, Kind.SCAN, number)]
             event.place, gap = other.position, other.position - robot.position
             event.distance, event.bearing = length(gap), relative(heading_of(gap) - robot.heading)
-            event.energy, event.heading, event.velocity = (
-                other.energy,
-                other.heading,
-                other.velocity,
-            )
+            event.energy = other.energy
+            event.heading = other.heading
+            event.velocity = other.velocity
 
 
 @kernel

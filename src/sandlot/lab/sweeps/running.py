@@ -62,10 +62,8 @@ class _Runner:
     def __init__(self, grid: Grid, folder: Path) -> None:
         self._grid, self._folder = grid, folder
         plans = {n: cell.plan for n, cell in enumerate(grid.cells) if isinstance(cell.plan, Plan)}
-        self._plans, self._jobs = (
-            plans,
-            {n: Job.of(it, grid.eval_episodes) for n, it in plans.items()},
-        )
+        self._plans = plans
+        self._jobs = {n: Job.of(it, grid.eval_episodes) for n, it in plans.items()}
         self._keys = {n: job.key() for n, job in self._jobs.items()}
         self._faults: dict[tuple[int, int], str] = {}
         self._stopped, self._ended = threading.Event(), list[None]()

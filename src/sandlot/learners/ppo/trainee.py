@@ -11,6 +11,7 @@ from sandlot.core.player import Player, Team, Tensors, Trainee
 from sandlot.core.program import Program
 from sandlot.core.records import Doubles, Floats, column
 from sandlot.learners import batches
+from sandlot.learners.network import check_trainable
 from sandlot.learners.perceptron import Perceptron, minibatches, threads
 from sandlot.learners.ppo.losses import Samples, policy_slope, value_slope
 from sandlot.learners.ppo.rollouts import Collector, estimate_advantages
@@ -29,13 +30,13 @@ class PPOTrainee(Trainee):
         self._device = _device(settings.device)
         self._features = len(team.role.features)
         inputs = self._features + team.seats * team.widest * settings.central_critic
-        self.batch = batches.Batch.with_room(team, settings.batch, inputs)
+        hidden = settings.hidden if settings.critic_hidden is None else settings.critic_hidden
+        widths = (settings.widths(team), [inputs, *hidden, 1])
+        rows = min(2 * settings.minibatch, batches.most_rows(team, settings.batch))
+        check_trainable(rows, *widths)
         rng = np.random.default_rng(self._seed)
-        critic_hidden = (
-            settings.hidden if settings.critic_hidden is None else settings.critic_hidden
-        )
-        self.actor = Perceptron(settings.widths(team), rng, self._device)
-        self.critic = Perceptron([inputs, *critic_hidden, 1], rng, self._device)
+        self.batch = batches.Batch.with_room(team, settings.batch, inputs)
+        self.actor, self.critic = (Perceptron(it, rng, self._device) for it in widths)
         # Inputs are standardised by the first batch. A scale of 0 means that it is yet to come.
         self._centre, self._scale = np.zeros((2, inputs), np.float32)
         self._returns: Doubles = np.array([0.0, 1.0])

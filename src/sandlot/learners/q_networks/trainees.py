@@ -10,6 +10,7 @@ from torch import Tensor
 
 from sandlot.core.player import Player, Team, Tensors, Trainee
 from sandlot.learners import batches
+from sandlot.learners.network import check_trainable
 from sandlot.learners.perceptron import CPU, Perceptron, minibatches, threads
 from sandlot.learners.q_networks import losses
 from sandlot.learners.q_networks.players import Explorer
@@ -32,6 +33,8 @@ class QNetworkTrainee(Trainee):
         self._settings, self._team, self._seed = settings, team, seed % 2**63
         low, high = np.array([(it.low, it.high) for it in team.role.features], np.float32).T
         self._centre, self._scale = (low + high) / 2, _INPUT_SPAN / np.maximum(high - low, 1e-6)
+        rows = batches.most_rows(team, settings.batch) * len(team.role.actions)
+        check_trainable(rows, settings.q_widths(team), settings.widths(team))
         self.batch = batches.Batch.with_room(team, settings.batch, len(low))
         rng = np.random.default_rng(self._seed)
         self.networks = {"q": Perceptron(settings.q_widths(team), rng, CPU)}
@@ -88,10 +91,8 @@ class QNetworkTrainee(Trainee):
             q.descend(rate, _GRADIENT_LIMIT)
 
     def _minibatches(self, count: int) -> Iterator[Tensor]:
-        rng, settings = (
-            np.random.default_rng([self._seed, self.networks["q"].steps]),
-            self._settings,
-        )
+        rng = np.random.default_rng([self._seed, self.networks["q"].steps])
+        settings = self._settings
         return minibatches(count, settings.minibatch, settings.epochs, rng)
 
 

@@ -115,10 +115,8 @@ def take_in(known: Snapshot, head: Head, sightings: Records[Sighting]) -> None:
     ball = known.ball
     if head.heard and (ball.age > 1 or length(ball.position - me.position) > _NEAR_ENOUGH_TO_TRUST):
         ball.position = head.heard_position + head.heard_velocity
-        ball.velocity, ball.age = (
-            head.heard_velocity * known.parameters.ball_decay,
-            min(ball.age, 1),
-        )
+        ball.velocity = head.heard_velocity * known.parameters.ball_decay
+        ball.age = min(ball.age, 1)
 
 
 @kernel

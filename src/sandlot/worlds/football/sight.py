@@ -34,7 +34,7 @@ class Kind(IntEnum):
 
 @compiled
 class Sight(NamedTuple):
-    """Each array has an equal part for each viewer."""
+    """Each array has an equal part for each viewer. With exact sight they are empty."""
 
     kind: int
     parameters: Records[Parameters]
@@ -50,7 +50,7 @@ class Sight(NamedTuple):
         return self.kind == Kind.EXACT
 
     def reset(self, pitch: Pitch) -> None:
-        for viewer in range(0 if self.is_exact() else len(self.balls)):
+        for viewer in range(len(self.balls)):
             self.forget(pitch, viewer)
             self.heads[viewer].neck = self.heads[viewer].neck_turn = 0.0
 
@@ -81,7 +81,7 @@ class Sight(NamedTuple):
     def update(self, pitch: Pitch, stream: Stream) -> None:
         if self.kind == Kind.LIMITED:
             _pass_word(self, pitch)
-        for viewer in range(0 if self.is_exact() else len(self.balls)):
+        for viewer in range(len(self.balls)):
             known, sightings = snapshot(self, pitch, viewer), sightings_of(self, viewer)
             if self.kind == Kind.QUANTISED:
                 _look_all_round(known, pitch, sightings[0])
@@ -91,7 +91,7 @@ class Sight(NamedTuple):
 
 
 def new_sight(pitch: Pitch, name: SightName) -> Sight:
-    count = len(pitch.players)
+    count = 0 if name == "exact" else len(pitch.players)
     given = {field: getattr(pitch.parameters, field) for field in Parameters.dtype.names or ()}
     return Sight(
         kind=Kind[name.upper()].value,

@@ -33,11 +33,9 @@ def get_open(known: Snapshot, passer: complex, crowding: Floats) -> Command:
 
     `crowding` is room for `SPOTS` numbers.
     """
-    parameters, me, size = (
-        known.parameters,
-        known.players[known.me],
-        known.parameters.keepaway_length,
-    )
+    parameters = known.parameters
+    me = known.players[known.me]
+    size = known.parameters.keepaway_length
     for spot in range(SPOTS):
         crowding[spot] = 0.0
     for index in range(len(known.players)):

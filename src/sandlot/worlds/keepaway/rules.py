@@ -73,11 +73,9 @@ class KeepawayRules(NamedTuple):
         _call_for_decisions(self, seats)
 
     def command(self, seats: Records[Seat], seat: int) -> Command:
-        known, action, keepers = (
-            snapshot(self.sight, self.pitch, seat),
-            seats[seat].action,
-            self.keepers,
-        )
+        known = snapshot(self.sight, self.pitch, seat)
+        action = seats[seat].action
+        keepers = self.keepers
         if seat == 0 or (
             seat < keepers and not self.sight.is_exact()
         ):  # else all see the same race
@@ -132,10 +130,8 @@ class KeepawayRules(NamedTuple):
 
 @inline
 def _count_passes(game: KeepawayRules) -> None:
-    truth, tally = (
-        Snapshot(game.pitch.parameters, 0, game.pitch.ball, game.pitch.players),
-        game.tally,
-    )
+    truth = Snapshot(game.pitch.parameters, 0, game.pitch.ball, game.pitch.players)
+    tally = game.tally
     if tally.last_keeper != NOBODY and can_kick(truth, tally.last_keeper):
         return
     for keeper in range(game.keepers):

@@ -88,10 +88,8 @@ class SoccerRules(NamedTuple):
         if terms.imitation_reward != 0.0 and mind.occasion != Occasion.NONE:
             differs = action != scripted.advise(known, reading, mind, self.styles[0])
             seats[seat].reward -= terms.imitation_reward * differs
-        play, tactics = (
-            play_for(self.sight, self.pitch, seat),
-            self.tactics[natural(known.players[seat].side)],
-        )
+        play = play_for(self.sight, self.pitch, seat)
+        tactics = self.tactics[natural(known.players[seat].side)]
         return conduct.command(known, play, reading, mind, tactics, action)
 
     def conclude(self, seats: Records[Seat]) -> None:
@@ -113,10 +111,8 @@ class SoccerRules(NamedTuple):
         return senses.table_state(snapshot(self.sight, self.pitch, seat), self.minds[seat])
 
     def script(self, seat: int, script: int, stream: Stream) -> int:
-        known, tactics = (
-            snapshot(self.sight, self.pitch, seat),
-            self.tactics[self.pitch.players[seat].side],
-        )
+        known = snapshot(self.sight, self.pitch, seat)
+        tactics = self.tactics[self.pitch.players[seat].side]
         reading, mind = reading_of(self, seat), self.minds[seat]
         return scripted.choose(known, reading, mind, tactics, script, self.styles, self.matrix)
 
@@ -151,10 +147,8 @@ def _kick_off(game: SoccerRules, stream: Stream) -> None:
 @kernel
 def _call_for_decisions(game: SoccerRules, seats: Records[Seat]) -> None:
     for index in range(len(seats)):
-        known, play = (
-            snapshot(game.sight, game.pitch, index),
-            play_for(game.sight, game.pitch, index),
-        )
+        known = snapshot(game.sight, game.pitch, index)
+        play = play_for(game.sight, game.pitch, index)
         if index == 0 or not game.sight.is_exact():
             reading = read_game(known, play)
             _keep(reading.ours, game.races[2 * index])

@@ -76,10 +76,8 @@ def sense(known: Snapshot, reading: Reading, mind: Mind, features: Floats) -> No
         if player.goalie and player.side != me.side:
             goalie = min(goalie, length(player.position - known.ball.position))
     features[0], features[1] = defending, clamp(ball.real, -HALF_LENGTH, HALF_LENGTH)
-    features[2], features[3] = (
-        min(abs(ball.imag), HALF_WIDTH),
-        min(length(HALF_LENGTH - ball), 60.0),
-    )
+    features[2] = min(abs(ball.imag), HALF_WIDTH)
+    features[3] = min(length(HALF_LENGTH - ball), 60.0)
     features[4] = min(length(known.ball.velocity), 3.0)
     features[5] = dot(forward * me.facing, with_length(HALF_LENGTH - own, 1.0))
     features[6] = clamp(me.stamina / known.parameters.stamina_max, 0.0, 1.0)

@@ -82,10 +82,8 @@ def sense_fine(cockpit: Cockpit, features: Floats) -> None:
     _write_motion(seen_from(line, me.facing), me.velocity, features[5:])
     _write_motion(seen_from(line, facing), target.velocity, features[9:])
     features[13] = clamp(math.degrees(target.spin), -10.0, 10.0)
-    features[14], features[15] = (
-        min(pilot.turn - target.turn, 16),
-        min(pilot.turn - target.fired, 32),
-    )
+    features[14] = min(pilot.turn - target.turn, 16)
+    features[15] = min(pilot.turn - target.fired, 32)
     for side in range(len(_SIDES)):
         features[16 + side] = room(field, me.position, line)
         line *= -1j

@@ -1,0 +1,30 @@
+"""Follows the manual as a reader would: each `sh` and `python` block of a page, in order."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from helpers import EXAMPLES, command
+
+
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/tutorial.md", "docs/own-code.md", "docs/sweeps.md"]
+)
+def test_the_commands_and_code_run(page):
+    shutil.copytree(EXAMPLES, "examples")
+    text, ran = (EXAMPLES.parent / page).read_text("utf-8"), 0
+    for kind, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
+        if file := re.match(r"# (\w+\.\w+)\n", block):
+            Path(file[1]).write_text(block, "utf-8")
+        elif kind == "python":
+            subprocess.run([sys.executable, "-c", block], check=True)
+        for line in re.findall(r"(?:^|&& )sandlot (.*)", block, re.MULTILINE) * (kind == "sh"):
+            done = command(*shlex.split(line, comments=True))
+            assert done.returncode == 0, done.stderr
+            ran += 1
+    assert ran
