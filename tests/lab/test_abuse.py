@@ -125,7 +125,11 @@ def learner(name, **settings):
         ("tanks", {"team_size": 10**6}, "less than or equal to 5"),
         ("intersection", {"cars": 10**9}, "less than or equal to 32"),
         ("corridor", {"map": ("." * 900 + "\n") * 900}, "100"),
-        ("corridor", {"time_limit": 10**5, **learner("meta", strategies=16, shared=False), "map": CROWDED}, "tables would need"),
+        (
+            "corridor",
+            {"time_limit": 10**5, **learner("meta", strategies=16, shared=False), "map": CROWDED},
+            "tables would need",
+        ),
         (
             "keepaway",
             {"keepers": 11, **learner("sarsa", shared=False, width_scale=0.25)},

@@ -3,6 +3,7 @@
 import math
 
 from sandlot.core.jit import kernel
+from sandlot.core.trigonometry import arctangent, on_circle
 
 
 @kernel
@@ -52,13 +53,12 @@ def capped(vector: complex, limit: float) -> complex:
 
 @kernel
 def unit(angle: float) -> complex:
-    radians = math.radians(angle)
-    return complex(math.cos(radians), math.sin(radians))
+    return on_circle(math.radians(angle))
 
 
 @kernel
 def angle_of(vector: complex) -> float:
-    return math.degrees(math.atan2(vector.imag, vector.real))
+    return math.degrees(arctangent(vector.imag, vector.real))
 
 
 @kernel

@@ -83,6 +83,11 @@ def inline(function: Function) -> Function:
     return _kernel(function, forceinline=True)
 
 
+def reduction(function: Function) -> Function:
+    """Like `kernel`, but free to add in any order, and so in vectors. Not for engines."""
+    return _kernel(function, fastmath={"reassoc"})
+
+
 def macro(function: Function) -> Function:
     """Like `inline`, but pasted in before typing: the only way to return records uncopied."""
     return _kernel(function, inline="always")

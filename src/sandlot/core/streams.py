@@ -10,6 +10,7 @@ from numba.extending import overload
 
 from sandlot.core.jit import OPTIONS, kernel
 from sandlot.core.records import Record
+from sandlot.core.trigonometry import on_circle
 
 STRIDE = 0x9E3779B97F4A7C15
 
@@ -72,13 +73,8 @@ def below(stream: Stream, count: int) -> int:
 
 @kernel
 def direction(stream: Stream) -> complex:
-    """A unit vector. Drawing from the disc is faster than a sine and a cosine."""
-    while True:
-        x, y = between(stream, -1.0, 1.0), between(stream, -1.0, 1.0)
-        square = x * x + y * y
-        if 0.0 < square <= 1.0:
-            scale = 1.0 / math.sqrt(square)
-            return complex(x * scale, y * scale)
+    """A unit vector."""
+    return on_circle(math.tau * uniform(stream))
 
 
 @kernel

@@ -13,7 +13,7 @@ import numpy as np
 
 from sandlot.core.errors import SandlotError
 from sandlot.core.geometry import clamp
-from sandlot.core.jit import compiled
+from sandlot.core.jit import compiled, natural, reduction
 from sandlot.core.records import Doubles, Floats, Integers
 from sandlot.core.streams import Stream, uniform
 from sandlot.core.world import Feature
@@ -50,8 +50,8 @@ class Tiles(NamedTuple):
     """Where the tiles of each entry of a code begin, and last of all how many there are."""
     places: Doubles
     """Room for each feature's value, in tiles from its lowest."""
-    lanes: Floats
-    """Room for one partial sum a single tiling."""
+    tilings: int
+    """Of each feature alone."""
 
     @classmethod
     def on(cls, axes: Doubles, joints: Doubles, tilings: int) -> Self:
@@ -75,7 +75,7 @@ class Tiles(NamedTuple):
             joint_strides=(sides.cumprod(axis=1) / sides).astype(np.int64),
             starts=counts.cumsum().astype(np.int64),
             places=np.zeros(len(axes)),
-            lanes=np.zeros(tilings, np.float32),
+            tilings=tilings,
         )
 
     def encode(self, features: Floats, code: Integers) -> None:
@@ -85,11 +85,11 @@ class Tiles(NamedTuple):
             low, high, width = self.axes[index, 0], self.axes[index, 1], self.axes[index, 2]
             place = (clamp(float(features[index]), low, high) - low) / width
             self.places[index] = place if place > 0.0 else 0.0  # NaN too
-            code[index] = self.starts[index] + int(self.places[index] * len(self.lanes))
+            code[index] = self.starts[index] + int(self.places[index] * self.tilings)
         for joint in range(len(self.joint_features)):
             tile = self.starts[singles + joint]
             for axis in range(self.joint_features.shape[1]):
-                place = self.places[self.joint_features[joint, axis]]
+                place = self.places[natural(self.joint_features[joint, axis])]
                 tile += (
                     int(place + self.joint_shifts[joint, axis]) * self.joint_strides[joint, axis]
                 )
@@ -97,27 +97,28 @@ class Tiles(NamedTuple):
 
     def total(self, weights: Floats, code: Integers) -> float:
         """The sum of the active tiles' weights."""
-        lanes, singles = self.lanes, len(self.axes)
-        for lane in range(len(lanes)):
-            lanes[lane] = 0.0
-        for first in code[:singles]:
-            window = weights[first:]
-            for lane in range(len(lanes)):
-                lanes[lane] += window[lane]
-        total = np.float32(0.0)
-        for part in lanes:
-            total += part
-        for tile in code[singles:]:
-            total += weights[tile]
-        return float(total)
+        singles = len(self.axes)
+        return float(_sum_of(weights, code[:singles], self.tilings, code[singles:]))
 
     def shift(self, weights: Floats, code: Integers, change: float) -> None:
         """Move the code's `total` by `change`, in equal parts for each of its entries."""
         singles, part = len(self.axes), np.float32(change / len(code))
-        lane_part = part / np.float32(len(self.lanes))
+        lane_part = part / np.float32(self.tilings)
         for first in code[:singles]:
-            window = weights[first:]
-            for lane in range(len(self.lanes)):
+            window = weights[natural(first) :]
+            for lane in range(natural(self.tilings)):
                 window[lane] += lane_part
         for tile in code[singles:]:
-            weights[tile] += part
+            weights[natural(tile)] += part
+
+
+@reduction
+def _sum_of(weights: Floats, firsts: Integers, width: int, tiles: Integers) -> np.float32:
+    total = np.float32(0.0)
+    for first in firsts:
+        window = weights[natural(first) :]
+        for lane in range(natural(width)):
+            total += window[lane]
+    for index in range(len(tiles)):
+        total += weights[natural(tiles[index])]
+    return total

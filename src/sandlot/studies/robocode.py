@@ -20,7 +20,7 @@ _LEARNERS = {"spinbot": ("q", "q-net", "autoencoder"), "tracker": ("q",)}
 """By whom they train against."""
 _MEASURES = {"win_rate": "win rate", "score_share": "score share"}
 _TOLERANCE = 0.05
-_TABLE = {"alpha": 0.07, "alpha_halving_ticks": 0}
+_TABLE = {"alpha": 0.07, "alpha_halving_ticks": 0, "gamma": 0.998, "epsilon": 0.1}
 _MATCHES = {
     "spinbot": [
         *((player, "spinbot", 1) for player in ("random", *_LEARNERS["spinbot"])),

@@ -44,7 +44,7 @@ def _arrays(policy: Policy | None, member: int, role: Role) -> dict[str, ArrayLi
                 "starts": tiles.starts,
                 "joints": tiles.joint_features + tiles.joint_shifts,
                 "strides": tiles.joint_strides,
-                "tilings": len(tiles.lanes),
+                "tilings": tiles.tilings,
             }
         case NetworkPolicy():
             return {**_network(policy.network), "temperature": not policy.greedy}

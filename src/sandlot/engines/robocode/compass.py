@@ -3,6 +3,7 @@
 import math
 
 from sandlot.core.jit import kernel
+from sandlot.core.trigonometry import arctangent, on_circle
 
 QUARTER = math.pi / 2.0
 
@@ -29,9 +30,10 @@ def relative(angle: float) -> float:
 
 @kernel
 def along(heading: float) -> complex:
-    return complex(math.sin(heading), math.cos(heading))
+    point = on_circle(heading)
+    return complex(point.imag, point.real)
 
 
 @kernel
 def heading_of(vector: complex) -> float:
-    return math.atan2(vector.real, vector.imag)
+    return arctangent(vector.real, vector.imag)

@@ -134,15 +134,24 @@ def _open_spot(known: Snapshot, place: complex, ball: complex, offside: float) -
     for shift in _SHIFTS if square(place - ball) < _OFFERS_WITHIN**2 else _SHIFTS[:1]:
         own = forward * place + shift
         spot = forward * within(complex(min(own.real, offside - 0.7), own.imag), 49.0, 32.0)
-        lane, room = spot - ball, _ROOM_WANTED**2
-        for other in known.players:
-            if other.side != me.side:
-                share = clamp(dot(other.position - ball, lane) / (square(lane) + 1e-9), 0.3, 1.0)
-                room = min(room, square(other.position - ball - scaled(lane, share)) / share)
-        merit = math.sqrt(room) + 0.12 * worth(forward * spot) - 0.12 * length(spot - me.position)
-        if merit - 0.5 * max(0.0, 8.0 - length(lane)) > highest:
-            best, highest = spot, merit - 0.5 * max(0.0, 8.0 - length(lane))
+        merit = 0.12 * (worth(forward * spot) - length(spot - me.position))
+        merit -= 0.5 * max(0.0, 8.0 - length(spot - ball))
+        if merit + _ROOM_WANTED > highest:
+            merit += _room_along(known, ball, spot - ball)
+            best, highest = (spot, merit) if merit > highest else (best, highest)
     return best
+
+
+@kernel
+def _room_along(known: Snapshot, start: complex, lane: complex) -> float:
+    """To the nearest opponent. One near the start has less time, and so counts as farther."""
+    side, room = known.players[known.me].side, _ROOM_WANTED**2
+    per_metre = scaled(lane, 1.0 / (square(lane) + 1e-9))
+    for other in known.players:
+        if other.side != side:
+            share = clamp(dot(other.position - start, per_metre), 0.3, 1.0)
+            room = min(room, square(other.position - start - scaled(lane, share)) / share)
+    return math.sqrt(room)
 
 
 @kernel

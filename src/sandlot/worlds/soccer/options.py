@@ -20,6 +20,7 @@ SHOT_SPEED = 2.6
 FAST_DASHES, SLOW_DASHES = 6, 2
 
 _HARDEST_PASS, _SHORTEST_PASS = 2.45, 4.0
+_SAFE_ENOUGH = 4.0
 _REACTION = 1.6
 """Cycles lost in turning and gathering speed."""
 _LEADS = (0j, 4 + 0j, 9 + 0j, 15 + 0j, 3 + 4j, 3 - 4j, 9 + 6j, 9 - 6j)
@@ -48,7 +49,7 @@ def best_pass(known: Snapshot, offside: float, kind: int, leaves_area: bool) -> 
     """`kind` is the action: the best safe pass, the best forward one, or the best one back."""
     me, ball = known.players[known.me], known.ball.position
     forward, best, highest = attack(me.side), Option(0j, -SAFEST, 0.0), -math.inf
-    least_margin = -1.2 if kind == Attack.PASS_OR_CLEAR else 0.3
+    least_margin, worth_of_a_cycle = (-1.2, 2.5) if kind == Attack.PASS_OR_CLEAR else (0.3, 4.0)
     for index in range(len(known.players)):
         mate = known.players[index]
         if mate.side != me.side or index == known.me or mate.goalie or mate.frozen or mate.age > 8:
@@ -65,19 +66,22 @@ def best_pass(known: Snapshot, offside: float, kind: int, leaves_area: bool) -> 
             ):
                 continue
             gain = worth(forward * target) - worth(forward * ball)
-            if gain + 16.0 <= highest or not _is_on_pitch(target, 2.0):
+            if gain + _SAFE_ENOUGH * worth_of_a_cycle <= highest or not _is_on_pitch(target, 2.0):
                 continue
             if leaves_area and in_penalty_area(me.side, target, 2.0):
                 continue
-            option = _pass(known, target, _cycles_to_run(length(lead)), gain)
-            merit = gain + min(option.margin, 4.0) * (2.5 if kind == Attack.PASS_OR_CLEAR else 4.0)
+            needed = max(least_margin, (highest - gain) / worth_of_a_cycle)
+            option = _pass(known, target, _cycles_to_run(length(lead)), gain, needed)
+            merit = gain + min(option.margin, _SAFE_ENOUGH) * worth_of_a_cycle
             if option.margin >= least_margin and merit > highest:
                 best, highest = option, merit
     return best
 
 
 @kernel
-def _pass(known: Snapshot, target: complex, receiver_cycles: float, gain: float) -> Option:
+def _pass(
+    known: Snapshot, target: complex, receiver_cycles: float, gain: float, needed: float
+) -> Option:
     """As hard as can be received, or as softly as lets the receiver be there."""
     path, loss = target - known.ball.position, 1.0 - known.parameters.ball_decay
     distance = length(path)
@@ -87,7 +91,7 @@ def _pass(known: Snapshot, target: complex, receiver_cycles: float, gain: float)
     if distance < _SHORTEST_PASS or speed - loss * distance < 0.4:
         return Option(0j, -SAFEST, gain)
     velocity = with_length(path, speed)
-    return Option(velocity, margin_of(known, velocity, distance), gain)
+    return Option(velocity, margin_of(known, velocity, distance, needed), gain)
 
 
 @kernel
@@ -101,7 +105,7 @@ def best_shot(known: Snapshot) -> Option:
             velocity = with_length(path, SHOT_SPEED)
             # The nearer a post, the likelier that noise takes the ball wide.
             slack = (7.0 - abs(y)) * abs(path.real) / distance - 0.03 * distance
-            margin = min(margin_of(known, velocity, distance), 4.0 * slack)
+            margin = min(margin_of(known, velocity, distance, best.margin), 4.0 * slack)
             if margin > best.margin:
                 best = Option(velocity, margin, 0.0)
     return best
@@ -113,7 +117,7 @@ def best_clearance(known: Snapshot) -> Option:
     best, highest = Option(complex(forward * SHOT_SPEED, 0.0), -SAFEST, 0.0), -math.inf
     for turn in _TURNS[:7]:
         velocity, target = forward * turn * SHOT_SPEED, ball + forward * turn * 25.0
-        margin = margin_of(known, velocity, 18.0)
+        margin = margin_of(known, velocity, 18.0, -SAFEST)
         merit = min(margin, 3.0) + 2.0 * turn.real - 3.0 * (not _is_on_pitch(target, 0.0))
         if merit > highest:
             best, highest = Option(velocity, margin, 25.0 * turn.real), merit
@@ -145,22 +149,27 @@ def best_dribble(known: Snapshot, dashes: int) -> Option:
 
 
 @kernel
-def margin_of(known: Snapshot, velocity: complex, distance: float) -> float:
-    """For a ball that leaves at `velocity`, over its first `distance` metres."""
+def margin_of(known: Snapshot, velocity: complex, distance: float, needed: float) -> float:
+    """For a ball kicked at `velocity`, over `distance` metres. Below `needed` it is not exact."""
     side, speed, margin = known.players[known.me].side, length(velocity), SAFEST
     aim, loss = velocity * (1.0 / speed), 1.0 - known.parameters.ball_decay
+    longest = distance / (speed - 0.55 * loss * distance)
     for other in known.players:
         if other.side == side:
             continue
         place = seen_from(aim, other.position - known.ball.position)
-        if abs(place.imag) > 0.8 * distance + SAFEST:
+        head_start = 0.2 * other.goalie + 0.4 * min(other.age, 4)
+        off_path = max(abs(place.imag), -place.real, place.real - distance) - head_start
+        if _cycles_to_reach(known, off_path) - longest >= margin:
             continue
         # An opponent does best a little beyond the nearest point, where the ball is slower.
         for along in (place.real, place.real + 0.7 * abs(place.imag), distance):
             met = clamp(along, min(speed, distance), distance)
             ball_cycles = met / (speed - 0.55 * loss * met)
-            gap = length(place - met) - 0.2 * other.goalie - 0.4 * min(other.age, 4)
+            gap = length(place - met) - head_start
             margin = min(margin, _cycles_to_reach(known, gap) + other.frozen - ball_cycles)
+        if margin < needed:
+            break
     return max(margin, -SAFEST)
 
 

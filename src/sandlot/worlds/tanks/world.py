@@ -42,7 +42,13 @@ class Tanks(World):
     default_ticks = 150_000_000
     learner_defaults = MappingProxyType(
         {
-            "q": _TABLES,
+            "q": {
+                **_TABLES,
+                "alpha": 0.15,
+                "alpha_halving_ticks": 30_000_000,
+                "gamma": 0.999,
+                "epsilon": 0.3,
+            },
             "meta": _TABLES,
             "sarsa": {"gamma": 0.998, "epsilon": 0.1, "alpha": 0.02, "ticks": 30_000_000},
             "q-net": _NETWORKS,
