@@ -128,3 +128,15 @@ def test_the_log_has_the_whole_match_with_its_modes_and_score():
     assert left - right == result.metrics["goal_difference"].mean
     with pytest.raises(sandlot.SandlotError, match="football"):
         sandlot.watch("corridor", "random", out="ring.rcg")
+
+
+def test_with_limited_sight_a_ball_that_bounces_off_a_player_is_not_taken_for_kicked():
+    world = Soccer(team_size=2, sight="limited")
+    game, errors = game_of(world, RANDOM, tick_by_tick=True), []
+    sight, pitch = game.rules.sight, game.rules.pitch
+    for _ in range(8000):
+        game.play()
+        for seat in np.flatnonzero(sight.heads.bumped):
+            errors.append(abs(sight.balls[seat].velocity - pitch.ball.velocity))
+    assert len(errors) > 20
+    assert np.percentile(errors, 90) < 0.1

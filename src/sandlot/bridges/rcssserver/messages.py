@@ -43,6 +43,7 @@ class Feeling(NamedTuple):
     neck_turns: float
     tackle_cycles: float
     fouled_cycles: float
+    bumped_ball: bool
 
 
 class Seen(NamedTuple):
@@ -78,7 +79,8 @@ def settings(message: Message) -> dict[str, float]:
 
 def feeling(message: Message) -> Feeling | None:
     found = _BODY.search(message.text)
-    return Feeling(*map(float, found.groups())) if found else None
+    values = [*map(float, found.groups()), "(ball)" in message.text] if found else []
+    return Feeling._make(values) if found else None
 
 
 def objects(message: Message) -> list[Seen]:

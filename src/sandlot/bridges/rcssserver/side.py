@@ -112,7 +112,8 @@ class Side:
 
     def _read(self, seat: int, inbox: Sequence[Message]) -> None:
         wire, head = self._rules.wires[seat], self._sight.heads[seat]
-        wire.felt, head.looked, head.heard, head.sightings = False, False, False, 0
+        wire.felt = head.looked = head.heard = head.bumped = False
+        head.sightings = 0
         head.neck += head.neck_turn
         latest = {message.kind: message for message in inbox}
         for message in inbox:
@@ -139,7 +140,8 @@ class Side:
         wire.felt, wire.speed, wire.direction = True, felt.speed, felt.direction
         me.stamina, me.effort = felt.stamina, max(felt.effort, 0.1)
         me.frozen = int(max(felt.tackle_cycles, felt.fouled_cycles))
-        self._sight.heads[seat].neck, self.time = felt.neck, message.time or self.time
+        head, self.time = self._sight.heads[seat], message.time or self.time
+        head.neck, head.bumped = felt.neck, felt.bumped_ball
         # A player turns its neck in every cycle, and the server counts those that it was given.
         if seat in self._neck_turns and self.time > 0:
             self.cycles += cycles

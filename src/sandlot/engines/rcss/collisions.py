@@ -8,7 +8,7 @@ from sandlot.engines.rcss.pitch import Body, Mode, Pitch
 
 _ROUNDS = 10
 _HAIR = 1e-10
-_REBOUND = -0.1
+REBOUND = -0.1
 
 
 @kernel
@@ -83,5 +83,5 @@ def _take_proposed_place(body: Body) -> None:
 @kernel
 def _rebound(body: Body) -> None:
     if body.collided:
-        body.velocity *= _REBOUND
+        body.velocity *= REBOUND
         body.collided = False

@@ -9,6 +9,7 @@ from enum import IntEnum
 from sandlot.core.geometry import angle_of, clamp, length, seen_from, square, unit, wrapped
 from sandlot.core.jit import kernel
 from sandlot.core.records import Record, Records
+from sandlot.engines.rcss.collisions import REBOUND
 from sandlot.engines.rcss.pitch import NOBODY, Body, Mode, Play, is_restart, put
 from sandlot.worlds.football.snapshot import Snapshot, can_kick, nearest
 
@@ -53,6 +54,8 @@ class Head(Record):
     looked: bool
     """This cycle brought a `see`."""
     sightings: int
+    bumped: bool
+    """Its body felt the ball bounce off it."""
     speaks: bool
     """It tells the others where the ball is."""
     heard: bool
@@ -100,7 +103,7 @@ def roll_on(belief: Body, decay: float) -> None:
 def take_in(known: Snapshot, head: Head, sightings: Records[Sighting]) -> None:
     """The viewer's own place and heading must be up to date."""
     me = known.players[known.me]
-    face = me.facing * unit(head.neck)
+    face, rebound = me.facing * unit(head.neck), known.ball.velocity * REBOUND
     for named in (True, False):  # so that a nameless player is not taken for one that is named
         for sighting in sightings[: head.sightings]:
             if sighting.thing == Thing.BALL and named:
@@ -113,6 +116,8 @@ def take_in(known: Snapshot, head: Head, sightings: Records[Sighting]) -> None:
             if index != known.me and known.players[index].age > _GHOSTS_FROM:
                 _doubt(known, known.players[index], face)
     ball = known.ball
+    if head.bumped:  # it has been put back as well, which would pass for a kick
+        ball.velocity = rebound
     if head.heard and (ball.age > 1 or length(ball.position - me.position) > _NEAR_ENOUGH_TO_TRUST):
         ball.position = head.heard_position + head.heard_velocity
         ball.velocity = head.heard_velocity * known.parameters.ball_decay

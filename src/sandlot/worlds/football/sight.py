@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from sandlot.core.geometry import clamp, square, unit
+from sandlot.core.geometry import clamp, length, square, unit
 from sandlot.core.jit import compiled, inline, kernel, macro
 from sandlot.core.records import Integers, Records
 from sandlot.core.streams import Stream
 from sandlot.engines.rcss.commands import Command, Verb, inertia, kick_push, turn
-from sandlot.engines.rcss.parameters import Parameters
+from sandlot.engines.rcss.parameters import Parameters, contact
 from sandlot.engines.rcss.pitch import NOBODY, Body, Footballer, Mode, Pitch, Play, face, is_dead
 from sandlot.worlds.football import looking, memory
 from sandlot.worlds.football.memory import Head, Sighting
@@ -24,6 +24,7 @@ _LOOK_PERIOD = 3
 """The benchmark's players get a look every 150 ms, so one cycle in three has none."""
 _LOST_AFTER = 8
 _EARSHOT = 50.0
+_TOUCHING = 1e-6
 
 
 class Kind(IntEnum):
@@ -175,6 +176,8 @@ def _look_ahead(
     real, me = pitch.players[known.me], known.players[known.me]
     _feel(real, me)
     me.angle, me.facing, head.neck = real.angle, real.facing, head.neck + head.neck_turn
+    gap = length(pitch.ball.position - real.position) - contact(pitch.parameters)
+    head.bumped = abs(gap) < _TOUCHING
     memory.grow_older(known)
     looking.simulate_look(pitch, known.me, memory.half_view(known), head, sightings, stream)
     memory.take_in(known, head, sightings)
