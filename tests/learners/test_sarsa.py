@@ -123,7 +123,7 @@ def test_any_value_finds_tiles_of_its_own_tiling(features):
     axes = np.array([[-1.0, 1.0, 0.3], [0.0, 180.0, 10.0], [2.0, 2.0, 1.0]])
     tiles, code = Tiles.on(axes, draw_joints(3, 5, 2), 8), np.zeros(8, np.int64)
     tiles.encode(np.array(features, np.float32), code)
-    assert (tiles.starts[:-1] <= code).all()
+    assert (tiles.starts[:-1] <= code - np.repeat([8, 0], [3, 5])).all()
     assert (code + np.repeat([8, 1], [3, 5]) <= tiles.starts[1:]).all()
 
 

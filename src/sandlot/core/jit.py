@@ -67,10 +67,25 @@ class _Draft(JITCodeLibrary):  # type: ignore[misc]
         return 0
 
 
-class _DraftCompiler(Compiler):  # type: ignore[misc]
+class _Whole(JITCodeLibrary):  # type: ignore[misc]
+    """A linked program. Numba's first pass, to prune reference counts, would double its cost."""
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class ProgramCompiler(Compiler):  # type: ignore[misc]
+    library: type = _Whole
+
     def compile_extra(self, function: Any) -> Any:
-        self.state.library = _Draft(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
         return super().compile_extra(function)
+
+
+class _DraftCompiler(ProgramCompiler):
+    library = _Draft
 
 
 def kernel(function: Function) -> Function:
@@ -81,11 +96,6 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Like `kernel`, but always inlined: for small functions that take large tuples."""
     return _kernel(function, forceinline=True)
-
-
-def reduction(function: Function) -> Function:
-    """Like `kernel`, but free to add in any order, and so in vectors. Not for engines."""
-    return _kernel(function, fastmath={"reassoc"})
 
 
 def macro(function: Function) -> Function:

@@ -146,8 +146,9 @@ def _compile(label: str, function: Callable[..., int], kind: Any) -> tuple[Any, 
         log.info("Compiling %s (the first time only)", label)
     usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        options = {"cache": folder is not None, "nogil": True, "no_cfunc_wrapper": True}
-        dispatcher = numba.njit(types.int64(*_WORDS), **options, **jit.OPTIONS)(entry)
+        options: dict[str, Any] = {"cache": bool(folder), "nogil": True, "no_cfunc_wrapper": True}
+        options |= {**jit.OPTIONS, "pipeline_class": jit.ProgramCompiler}
+        dispatcher = numba.njit(types.int64(*_WORDS), **options)(entry)
     except (NumbaError, UnsupportedBytecodeError) as error:
         raise explained(error, label) from error
     finally:

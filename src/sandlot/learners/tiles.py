@@ -1,9 +1,12 @@
 """Tile coding: many tilings of each feature alone, and some of several features together.
 
 The single tilings are the keepaway benchmark's: copies of one row of tiles, each shifted by
-1/`tilings` of a tile. Listed by their left edges, the tiles that hold a value are consecutive, so
-their sums and updates run over adjacent memory. But a sum of one-feature terms cannot say "pass
-if the taker is near *and* the lane is free". The joint tilings can.
+1/`tilings` of a tile. They cut a feature into steps of that size, and two steps share fewer tiles
+the farther apart they are. So it is enough to keep each step's sum: it is read at once, and an
+update adds a tent to its neighbourhood.
+
+A sum of one-feature terms cannot say "pass if the taker is near *and* the lane is free". The joint
+tilings can.
 """
 
 from collections.abc import Sequence
@@ -13,7 +16,7 @@ import numpy as np
 
 from sandlot.core.errors import SandlotError
 from sandlot.core.geometry import clamp
-from sandlot.core.jit import compiled, natural, reduction
+from sandlot.core.jit import compiled, natural
 from sandlot.core.records import Doubles, Floats, Integers
 from sandlot.core.streams import Stream, uniform
 from sandlot.core.world import Feature
@@ -40,7 +43,7 @@ def draw_joints(features: int, count: int, span: int) -> Doubles:
 
 @compiled
 class Tiles(NamedTuple):
-    """A state's *code* has the first active tile of each feature, then each joint tiling's tile."""
+    """A state's *code* has the step of each feature, then each joint tiling's tile."""
 
     axes: Doubles
     joint_features: Integers
@@ -52,6 +55,8 @@ class Tiles(NamedTuple):
     """Room for each feature's value, in tiles from its lowest."""
     tilings: int
     """Of each feature alone."""
+    tent: Floats
+    """The share of its tiles that a step has in common with each, from `tilings` below it."""
 
     @classmethod
     def on(cls, axes: Doubles, joints: Doubles, tilings: int) -> Self:
@@ -65,7 +70,7 @@ class Tiles(NamedTuple):
             raise SandlotError("Tiles need features that exist, a range and a positive width.")
         spans = (high - low) / width
         sides = np.floor(spans[features]) + 2.0
-        counts = np.concatenate([[0], np.floor(spans * tilings) + tilings, sides.prod(axis=1)])
+        counts = np.concatenate([[0], np.floor(spans * tilings) + 2 * tilings, sides.prod(axis=1)])
         if counts.sum() > MOST_TILES:
             raise SandlotError(f"That needs over {MOST_TILES:,} tiles. Use fewer, or wider ones.")
         return cls(
@@ -76,6 +81,7 @@ class Tiles(NamedTuple):
             starts=counts.cumsum().astype(np.int64),
             places=np.zeros(len(axes)),
             tilings=tilings,
+            tent=(1.0 - abs(np.arange(-tilings, tilings)) / tilings).astype(np.float32),
         )
 
     def encode(self, features: Floats, code: Integers) -> None:
@@ -85,7 +91,7 @@ class Tiles(NamedTuple):
             low, high, width = self.axes[index, 0], self.axes[index, 1], self.axes[index, 2]
             place = (clamp(float(features[index]), low, high) - low) / width
             self.places[index] = place if place > 0.0 else 0.0  # NaN too
-            code[index] = self.starts[index] + int(self.places[index] * self.tilings)
+            code[index] = self.starts[index] + self.tilings + int(self.places[index] * self.tilings)
         for joint in range(len(self.joint_features)):
             tile = self.starts[singles + joint]
             for axis in range(self.joint_features.shape[1]):
@@ -97,28 +103,17 @@ class Tiles(NamedTuple):
 
     def total(self, weights: Floats, code: Integers) -> float:
         """The sum of the active tiles' weights."""
-        singles = len(self.axes)
-        return float(_sum_of(weights, code[:singles], self.tilings, code[singles:]))
+        total = np.float32(0.0)
+        for entry in range(len(code)):
+            total += weights[natural(code[entry])]
+        return float(total)
 
     def shift(self, weights: Floats, code: Integers, change: float) -> None:
         """Move the code's `total` by `change`, in equal parts for each of its entries."""
         singles, part = len(self.axes), np.float32(change / len(code))
-        lane_part = part / np.float32(self.tilings)
-        for first in code[:singles]:
-            window = weights[natural(first) :]
-            for lane in range(natural(self.tilings)):
-                window[lane] += lane_part
+        for step in code[:singles]:
+            near = weights[natural(step - self.tilings) :]
+            for offset in range(len(self.tent)):
+                near[offset] += part * self.tent[offset]
         for tile in code[singles:]:
             weights[natural(tile)] += part
-
-
-@reduction
-def _sum_of(weights: Floats, firsts: Integers, width: int, tiles: Integers) -> np.float32:
-    total = np.float32(0.0)
-    for first in firsts:
-        window = weights[natural(first) :]
-        for lane in range(natural(width)):
-            total += window[lane]
-    for index in range(len(tiles)):
-        total += weights[natural(tiles[index])]
-    return total

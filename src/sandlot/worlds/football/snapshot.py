@@ -26,8 +26,9 @@ def nearest(known: Snapshot, side: int, point: complex) -> int:
     best, least = -1, math.inf
     for index in range(len(known.players)):
         player = known.players[index]
-        if player.side == side and square(player.position - point) < least:
-            best, least = index, square(player.position - point)
+        if player.side == side:
+            distance = square(player.position - point)
+            best, least = index if distance < least else best, min(least, distance)
     return best
 
 

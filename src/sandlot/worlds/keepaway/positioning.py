@@ -16,6 +16,7 @@ from sandlot.worlds.football.snapshot import Snapshot
 SPOTS = 32
 """The grid's points, and repeats to fill whole vectors."""
 _GRID = 5
+_CENTRE = _GRID * _GRID // 2
 _STEPS = np.linspace(-0.35, 0.35, _GRID, dtype=np.float32)  # in sides of the region
 _SPOT_X = np.resize(np.repeat(_STEPS, _GRID), SPOTS)
 _SPOT_Y = np.resize(_STEPS, SPOTS)
@@ -44,13 +45,19 @@ def get_open(known: Snapshot, passer: complex, crowding: Floats) -> Command:
             _add_crowding(player.position * (1.0 / size), crowding)
         if player.side == RIGHT:
             _close_lanes(passer * (1.0 / size), player.position * (1.0 / size), crowding)
-    best, least = 0j, math.inf
-    for spot in range(_GRID * _GRID):
-        if crowding[spot] < least:
-            best, least = complex(_SPOT_X[spot], _SPOT_Y[spot]) * size, crowding[spot]
+    best = _least_crowded(crowding) * size
     if square(best - me.position) < _OPEN_WITHIN**2:
         return turn_towards(parameters, me, known.ball.position)
     return run_to(parameters, me, best, _OPEN_SLOPE)
+
+
+@kernel
+def _least_crowded(crowding: Floats) -> complex:
+    """The centre, if no lane is free."""
+    best, least = _CENTRE, np.float32(math.inf)
+    for spot in range(_GRID * _GRID):
+        best, least = spot if crowding[spot] < least else best, min(least, crowding[spot])
+    return complex(_SPOT_X[best], _SPOT_Y[best])
 
 
 # These two loops were half of a tick's time. In single precision they run eight spots at once.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandlot.core.geometry import clamp, dot, length, seen_from, square, with_length
+from sandlot.core.geometry import clamp, dot, length, scaled, seen_from, square, with_length
 from sandlot.core.jit import compiled, kernel
 from sandlot.engines.rcss.areas import HALF_LENGTH, HALF_WIDTH, attack, in_penalty_area
 from sandlot.engines.rcss.parameters import reach
@@ -50,6 +50,9 @@ def best_pass(known: Snapshot, offside: float, kind: int, leaves_area: bool) -> 
     me, ball = known.players[known.me], known.ball.position
     forward, best, highest = attack(me.side), Option(0j, -SAFEST, 0.0), -math.inf
     least_margin, worth_of_a_cycle = (-1.2, 2.5) if kind == Attack.PASS_OR_CLEAR else (0.3, 4.0)
+    least_advance = 3.0 if kind == Attack.PASS_OR_CLEAR else -math.inf
+    most_advance = 1.0 if kind == Attack.CUT_BACK_OR_HOLD else math.inf
+    worth_now = worth(forward * ball)
     for index in range(len(known.players)):
         mate = known.players[index]
         if mate.side != me.side or index == known.me or mate.goalie or mate.frozen or mate.age > 8:
@@ -57,15 +60,10 @@ def best_pass(known: Snapshot, offside: float, kind: int, leaves_area: bool) -> 
         if forward * mate.position.real > offside - 0.2 or square(mate.position - ball) > 35.0**2:
             continue
         for lead in _LEADS:
-            target = mate.position + forward * lead
-            advance = forward * (target.real - ball.real)
-            if (
-                advance < 3.0
-                if kind == Attack.PASS_OR_CLEAR
-                else kind == Attack.CUT_BACK_OR_HOLD and advance > 1.0
-            ):
+            target = mate.position + scaled(lead, forward)
+            if not least_advance <= forward * (target.real - ball.real) <= most_advance:
                 continue
-            gain = worth(forward * target) - worth(forward * ball)
+            gain = worth(scaled(target, forward)) - worth_now
             if gain + _SAFE_ENOUGH * worth_of_a_cycle <= highest or not _is_on_pitch(target, 2.0):
                 continue
             if leaves_area and in_penalty_area(me.side, target, 2.0):
@@ -180,7 +178,7 @@ def _cycles_to_reach(known: Snapshot, gap: float) -> float:
 
 @kernel
 def _cycles_to_run(distance: float) -> float:
-    return distance + _REACTION * clamp(2.0 * distance, 0.0, 1.0) if distance > 0.0 else 0.0
+    return max(0.0, min(distance + _REACTION, distance * (1.0 + 2.0 * _REACTION)))
 
 
 @kernel

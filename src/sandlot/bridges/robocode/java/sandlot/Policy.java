@@ -64,9 +64,7 @@ final class Policy {
         for (int index = 0; index < features.length; index++) {
             double low = axes[3 * index];
             places[index] = (Cockpit.clamp(features[index], low, axes[3 * index + 1]) - low) / axes[3 * index + 2];
-            for (int tiling = 0; tiling < tilings; tiling++) {
-                addTile((int) starts[index] + (int) (places[index] * tilings) + tiling, values);
-            }
+            addTile((int) starts[index] + tilings + (int) (places[index] * tilings), values);
         }
         int count = starts.length - 1 - features.length;
         for (int joint = 0, axis = 0; joint < count; joint++) {
