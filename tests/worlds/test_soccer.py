@@ -99,6 +99,7 @@ def test_a_matrix_as_people_save_it_reads_as_the_clean_one(saved):
         (lambda text: text.replace("0   5", "0,5", 1), "line 1 has a comma"),
         (lambda text: text + "1 2 3 4 5 6", "7 rows"),
         (lambda text: "", "0 rows"),
+        (lambda text: text.replace("0", "#DIV/0!", 1), "line 1, value 1, is '#DIV/0!'"),
     ],
 )
 def test_a_bad_matrix_or_table_is_refused_with_the_place(damage, place):

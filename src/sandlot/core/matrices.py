@@ -9,13 +9,15 @@ from numpy.typing import ArrayLike
 from sandlot.core.records import Doubles
 
 LARGEST = 1e9
+_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")
+"""Not a spreadsheet's error, such as #DIV/0!."""
 
 
 def parse_matrix(text: str, states: int, actions: int) -> Doubles:
     """Blank lines, and those that begin with #, are passed over. A ValueError names the place."""
     rows = []
     for number, line in enumerate(text.splitlines(), 1):
-        if not line.strip(" \t,;") or line.lstrip().startswith("#"):
+        if not line.strip(" \t,;") or _COMMENT.match(line):
             continue
         cells = re.split(r"\s*[,;]\s*|\s+", line.strip().rstrip(",;"))
         if re.search(r"\d,\d", line) and re.search(r"\d\s*[;\s]\s*[-\d]", line.strip()):

@@ -86,7 +86,9 @@ class Plan:
 
 def world_from(tree: Tree) -> World:
     given = dict(tree.get("world", {}))
-    return world_class(str(given.pop("name", ""))).parse(given, "world.")
+    if "name" not in given:
+        raise SandlotError('No world is named. Write world.name = "keepaway", for example.')
+    return world_class(str(given.pop("name"))).parse(given, "world.")
 
 
 def terms_from(tree: Tree, world: World) -> Terms:

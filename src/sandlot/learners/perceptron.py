@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 import torch
 from torch import Tensor
+from torch.backends.cpu import get_cpu_capability
 
 from sandlot.core.errors import SandlotError
 from sandlot.core.player import Tensors
@@ -19,6 +20,8 @@ Weights: TypeAlias = list[tuple[Tensor, Tensor]]
 
 CPU = torch.device("cpu")
 _BETAS, _EPSILON = (0.9, 0.999), 1e-5
+_HAS_AVX512 = torch.backends.mkldnn.is_available() and get_cpu_capability() == "AVX512"
+_WIDE = 128
 
 
 @contextmanager
@@ -35,6 +38,16 @@ def minibatches(count: int, size: int, epochs: int, rng: np.random.Generator) ->
     """The rows of each, `size` or up to twice as many, so that none is left over."""
     for _ in range(epochs):
         yield from torch.from_numpy(rng.permutation(count)).tensor_split(max(1, count // size))
+
+
+def _product(left: Tensor, right: Tensor, room: Tensor, bias: Tensor | None = None) -> Tensor:
+    """PyTorch's usual library leaves AVX-512 unused on AMD's processors, and oneDNN does not."""
+    if _HAS_AVX512 and left.is_cpu and min(*left.shape, *right.shape) >= _WIDE:
+        product: Tensor = torch.ops.mkldnn._linear_pointwise(left, right.T, bias, "none", [], "")
+        return product
+    if bias is None:
+        return torch.mm(left, right, out=room)
+    return torch.addmm(bias, left, right, out=room)
 
 
 class Perceptron:
@@ -69,18 +82,18 @@ class Perceptron:
             self._room = [room.new_empty(2, rows, room.shape[2]) for room in self._room]
         for depth, ((weight, bias), room) in enumerate(zip(self.layers, self._room)):
             self._inputs.append(values.relu_() if depth else values)
-            values = torch.addmm(bias, values, weight.T, out=room[0, :rows])
+            values = _product(values, weight.T, room[0, :rows], bias)
         return values
 
     def backward(self, slope: Tensor) -> None:
         """Set `gradient`, given the loss's slope at the outputs of the last `forward`."""
         for depth in reversed(range(len(self.layers))):
             inputs, (weight_gradient, bias_gradient) = self._inputs[depth], self._gradients[depth]
-            torch.mm(slope.T, inputs, out=weight_gradient)
+            weight_gradient.copy_(_product(slope.T, inputs, weight_gradient))
             torch.sum(slope, 0, out=bias_gradient)
             if depth:
-                slope = torch.mm(
-                    slope, self.layers[depth][0], out=self._room[depth - 1][1, : len(slope)]
+                slope = _product(
+                    slope, self.layers[depth][0], self._room[depth - 1][1, : len(slope)]
                 )
                 torch.ops.aten.threshold_backward(slope, inputs, 0.0, grad_input=slope)
 

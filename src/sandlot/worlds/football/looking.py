@@ -8,6 +8,7 @@ from sandlot.core.geometry import angle_of, clamp, length, seen_from, square, un
 from sandlot.core.jit import kernel
 from sandlot.core.records import Integers, Records
 from sandlot.core.streams import Stream, uniform
+from sandlot.engines.rcss.areas import attack
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import NOBODY, Body, Footballer, Pitch
 from sandlot.worlds.football.memory import FELT_WITHIN, Head, Sighting, Thing, half_view
@@ -15,6 +16,8 @@ from sandlot.worlds.football.snapshot import Snapshot
 
 SECTORS = 12
 _SECTOR = 360.0 / SECTORS
+_AHEAD = 0.85 * np.cos(np.radians(np.arange(SECTORS) * _SECTOR))
+"""Near the ball in a match, what lies towards the goal matters more than what lies behind."""
 _NECK = 90.0
 _OLDEST = 20
 _KICKS_SOON = 2.0
@@ -33,13 +36,14 @@ def turn_neck(known: Snapshot, head: Head, unseen: Integers) -> None:
     needs_ball = ball.age >= (1 if distance < 25.0 else 3)
     for index in range(len(known.players)):  # another may be about to kick it
         near = square(known.players[index].position - ball.position) < _KICKS_SOON**2
-        needs_ball |= near and index != known.me and 1.0 < distance < 12.0
+        needs_ball |= near and index != known.me and 1.0 < distance < 7.0
+    ahead = attack(me.side) if known.parameters.half_time > 0 and distance < 20.0 else 0.0
     best, highest = 0.0, -math.inf
     for step in range(-6, 7):
         neck, merit = step * _NECK / 6.0, 0.0
         for sector in range(SECTORS):
             if abs(wrapped(sector * _SECTOR - me.angle - neck)) <= half:
-                merit += min(unseen[sector], _OLDEST)
+                merit += (1.0 + ahead * _AHEAD[sector]) * min(unseen[sector], _OLDEST)
         off = abs(wrapped(bearing - neck)) - max(half - 14.0, 8.0)
         merit -= 100.0 * needs_ball * max(off, 0.0)
         if merit > highest:

@@ -18,7 +18,7 @@ NOWHERE = -200j
 FELT_WITHIN = 3.0
 """Things this near are sensed outside the view too, with no names and no rates."""
 
-_GHOSTS_FROM = 6
+_GHOSTS_FROM = 1
 _TRUST = 0.7
 """In a prediction that a sighting bears out."""
 _NEAR_ENOUGH_TO_TRUST = 12.0
@@ -174,7 +174,7 @@ def _revise(known: Snapshot, belief: Body, face: complex, sighting: Sighting) ->
             _fit(moving.imag, across, 0.001 * seen + blur * abs(across) + 0.01, recent),
         )
     elif belief.age == 1 and seen < FELT_WITHIN:
-        belief.velocity += surprise * (0.9 if square(surprise) > 0.04 else 0.3)
+        belief.velocity += surprise * (0.9 if square(surprise) > 0.04 else 0.5)
     elif not recent or square(surprise) > 4.0:
         belief.velocity = 0j
     belief.age = 0

@@ -89,6 +89,7 @@ class Keepaway(World):
             keepaway_width=self.size,
             visible_angle=self.visible_angle,
             stamina_inc_max=_BENCHMARK_STAMINA_GAIN,
+            half_time=-1,
         )
         pitch = new_pitch(parameters, self.keepers, self.takers)
         return KeepawayRules(

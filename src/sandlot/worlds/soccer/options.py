@@ -156,7 +156,7 @@ def margin_of(known: Snapshot, velocity: complex, distance: float, needed: float
         if other.side == side:
             continue
         place = seen_from(aim, other.position - known.ball.position)
-        head_start = 0.2 * other.goalie + 0.4 * min(other.age, 4)
+        head_start = 0.2 * other.goalie + 0.15 * min(other.age, 4)
         off_path = max(abs(place.imag), -place.real, place.real - distance) - head_start
         if _cycles_to_reach(known, off_path) - longest >= margin:
             continue
