@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sandlot.lab.descriptions import catalogue as catalogue
     from sandlot.lab.descriptions import describe as describe
     from sandlot.lab.evaluation import evaluate as evaluate
+    from sandlot.lab.own_code import trust as trust
     from sandlot.lab.reports import report as report
     from sandlot.lab.runs import load as load
     from sandlot.lab.sweeps.running import sweep as sweep
@@ -51,6 +52,7 @@ _HOMES = {
     "sweep": "lab.sweeps.running",
     "tournament": "lab.tournaments",
     "train": "lab.training",
+    "trust": "lab.own_code",
     "vector_env": "bridges.vector",
     "verify": "lab.verification",
     "watch": "lab.watching",

@@ -161,3 +161,37 @@ def test_a_name_that_is_no_world_is_refused(name, message):
     Path("broken.py").write_text("oops")
     with pytest.raises(sandlot.SandlotError, match=message):
         train(name)
+
+
+def test_a_run_with_a_function_in_a_seat_goes_on_once_that_is_trusted():
+    Path("mates.py").write_text("from os import abort\ndef holds(features): return 0\n")
+    run = train("keepaway", ticks=100, seats={1: "mates:holds"})
+    assert "add --trust mates" in command("resume", run).stderr
+    assert command("resume", run, "--trust", "mates.py").returncode == 0
+    edit(run.path / "run.toml", "holds", "abort")
+    assert "Choose from: holds" in command("resume", run, "--trust", "mates").stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("v1/bot.py:act --seat 1=v2/bot.py:act", "another module is already called bot"),
+        ("v1/bot.py:act --seat 1=v3/bot.py:act", "no file v3/bot.py"),
+        ("v1/bot.py", "as in v1/bot.py:Name"),
+        ("v1/bot.py:akt", "Did you mean 'act'"),
+        ("v1/bot.py:two", "takes only the features"),
+        ("v1/bot.py:act", "bot.py, line 1: IndexError"),
+    ],
+)
+def test_a_mistake_in_own_code_gets_one_line(arguments, message):
+    for folder in map(Path, ("v1", "v2")):
+        folder.mkdir()
+        (folder / "bot.py").write_text("def act(seen): return seen[99]\ndef two(a, b): ...\n")
+    done = command("eval", "keepaway", *arguments.split())
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
+    assert message in done.stderr
+
+
+def test_vs_is_refused_where_there_are_no_opposing_seats():
+    with pytest.raises(sandlot.SandlotError, match="no opposing seats"):
+        sandlot.evaluate(Chain, "random", vs="random")

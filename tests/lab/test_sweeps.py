@@ -151,6 +151,32 @@ def test_a_wider_grid_keeps_its_finished_trials_and_an_edit_to_own_code_does_not
     assert len(started()) == 18
 
 
+def test_an_edit_to_a_module_that_own_code_imports_is_noticed():
+    Path("habit.py").write_text("from rule import ACTION\ndef act(features): return ACTION\n")
+    Path("try.toml").write_text(f"seats.1 = 'habit:act'{SWEEP}")
+    tables = []
+    for action in ("0", "1  # pass", "1  # pass"):
+        Path("rule.py").write_text(f"ACTION = {action}")
+        assert command("sweep", "try.toml", "--workers", 1).returncode == 0
+        tables.append(results("runs/try"))
+    assert tables[0] != tables[1] == tables[2]
+
+
+def test_init_brings_its_settings_as_it_does_in_train():
+    train("keepaway", episodes=1, size=25, out="earlier")
+    Path("try.toml").write_text(f"init = 'earlier'{SWEEP}")
+    assert sandlot.load(sandlot.sweep("try.toml", workers=1).trials[0].run).plan.world.size == 25
+
+
+def test_a_trial_that_exits_has_failed_and_workers_import_nothing_from_the_folder():
+    Path("quitter.py").write_text("import sys\ndef act(features): sys.exit()\n")
+    Path("queue.py").write_text("open('sprung', 'w')")
+    Path("try.toml").write_text(f"seats.1 = 'quitter:act'{SWEEP}")
+    for workers in (1, 2):
+        assert len(sandlot.sweep("try.toml", workers=workers).failures) == 6
+    assert not Path("sprung").exists()
+
+
 def test_curves_go_to_tensorboard():
     pytest.importorskip("tensorboardX")
     from tensorboardX.proto.event_pb2 import Event
@@ -173,6 +199,9 @@ def test_curves_go_to_tensorboard():
         ("[0.1, 0.5]", "0.1", "needs a list"),
         ("seeds = 3", "seeds = 90000", "1 to 100,000 trials"),
         ("seeds = 3", "seed = 3", "in place of seed"),
+        ("seeds = 3", "vs = 'slide'", "Did you mean 'slides'"),
+        ('world.name = "keepaway"', "", "No world is named"),
+        ("world.name", "world", "world is a table"),
     ],
 )
 def test_a_bad_file_is_refused_before_anything_is_written(old, new, message):

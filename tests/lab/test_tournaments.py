@@ -40,7 +40,7 @@ def test_in_keepaway_the_keepers_are_mixed_and_takers_are_ranked_the_other_way()
     answer = json.loads(done.stdout)
     alone = sandlot.evaluate("keepaway", "hold", episodes=50).metrics["hold_seconds"]
     assert answer["table"]["hold"]["hold"]["mean"] == pytest.approx(alone.mean)
-    assert list(answer["ratings"])[-1] == "hold"
+    assert list(answer["ratings"]) == ["hand-coded", "random", "hold"]
     takers = sandlot.tournament(
         "keepaway", ["random", "all-to-ball", "slides"], role="taker", episodes=20
     )

@@ -141,3 +141,12 @@ def test_with_limited_sight_a_ball_that_bounces_off_a_player_is_not_taken_for_ki
             errors.append(abs(sight.balls[seat].velocity - pitch.ball.velocity))
     assert len(errors) > 20
     assert np.percentile(errors, 90) < 0.1
+
+
+def test_export_never_replaces_a_table_that_differs():
+    run = train("soccer", episodes=1, team_size=1)
+    assert sandlot.export(run, "q.txt") == sandlot.export(run, "q.txt")
+    Path("q.txt").write_text("edited")
+    with pytest.raises(sandlot.SandlotError, match="exists, and differs"):
+        sandlot.export(run, "q.txt")
+    assert Path("q.txt").read_text() == "edited"

@@ -21,6 +21,8 @@ def export(
     opened = load(run)
     if to != "robocode" and (name is not None or team):
         raise SandlotError("--name and --team are for --to robocode.")
+    if Path(out).suffix in (".jar", ".txt") and not Path(out).is_dir():
+        raise SandlotError(f"--out takes a folder, and {out} looks like a file.")
     if to == "tensorboard":
         write_events(opened, folder := Path(out, to, opened.path.resolve().name))
         return folder
@@ -30,6 +32,8 @@ def export(
         trained = int(getattr(opened.plan.world, "team_size", 1))
         jar = pack(opened, name, 1 if not team else trained if trained > 1 else FULL_TEAM)
         path, content = Path(out, jar.file_name), jar.content
+    if path.exists() and path.read_bytes() != content:
+        raise SandlotError(f"{path} exists, and differs. Remove it, or choose another --out.")
     path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(path, content)
     return path

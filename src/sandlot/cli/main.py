@@ -35,6 +35,13 @@ def main() -> None:
         place = f"{error.filename}: " if error.filename else ""
         print(f"sandlot: {place}{error.strerror or error}.", file=sys.stderr)
         sys.exit(MISTAKE)
+    except Exception as error:
+        from sandlot.lab.own_code import own_line, where_raised
+
+        if not own_line(error):
+            raise
+        print(f"sandlot: {where_raised(error)}", file=sys.stderr)
+        sys.exit(MISTAKE)
 
 
 def _print_version(wanted: bool) -> None:

@@ -35,7 +35,7 @@ Set = Annotated[
 ]
 Trust = Annotated[
     list[str] | None,
-    Option(metavar="MODULE", callback=_import_all, help="Import it, for a run that names it."),
+    Option(metavar="MODULE", callback=_import_all, help="A module or a .py file that a run names."),
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -43,7 +43,13 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 def parse_settings(assignments: list[str] | None) -> dict[str, Any]:
     pairs = (_split(text, "--set", "KEY=VALUE") for text in assignments or [])
-    return {key: _value(text) for key, text in pairs}
+    settings = {key: _value(text) for key, text in pairs}
+    for key, value in settings.items():
+        if key.startswith(("learner.name", "vs", "seats.")) and isinstance(value, str):
+            from sandlot.lab.own_code import named
+
+            settings[key] = named(value)
+    return settings
 
 
 def parse_seats(assignments: list[str] | None) -> dict[int, str]:

@@ -118,9 +118,7 @@ def tournament(result: "Tournament") -> None:
     print(f"{result.metric} of each row {relation} each column, over {result.episodes:,} starts:\n")
     rows = [(one, *(result.table[one].get(other, "") for other in names)) for one in names]
     table(["", *names], rows)
-    table(
-        ["Player", "Mean with the others" if result.cross_play else "Elo"], result.ratings.items()
-    )
+    table(["Player", "Mean over partners" if result.cross_play else "Elo"], result.ratings.items())
 
 
 def replays(results: Sequence["Replay"]) -> None:

@@ -21,10 +21,15 @@ _VERSIONED = {"numba", "numpy", *sys.stdlib_module_names}
 
 
 def fingerprint(*roots: object) -> str:
-    digest = hashlib.sha256()
     flags = (numba.config.BOUNDSCHECK, numba.config.OPT, numba.config.CPU_NAME)
     versions = (sys.version, numba.__version__, np.__version__)
-    for fact in _facts((*roots, *flags, *versions), {}):
+    return code_hash(*roots, *flags, *versions)
+
+
+def code_hash(*roots: object) -> str:
+    """Like `fingerprint`, whatever compiles it."""
+    digest = hashlib.sha256()
+    for fact in _facts(roots, {}):
         digest.update(fact if isinstance(fact, bytes) else repr(fact).encode())
     return digest.hexdigest()[:20]
 

@@ -107,6 +107,8 @@ class World(Named):
     """The first is the headline."""
     default_opponent: ClassVar[str | None] = None
     """Who fills the opposing seats. With None, the player fills every seat of its role."""
+    sides_compete: ClassVar[bool] = True
+    """If not, a tournament treats the sides as partners."""
     default_learner: ClassVar[str] = "q"
     default_ticks: ClassVar[int] = 1_000_000
     default_episodes: ClassVar[int] = 1000

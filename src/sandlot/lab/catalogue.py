@@ -6,7 +6,7 @@ from typing import Any
 
 from sandlot.core.errors import SandlotError, unknown
 from sandlot.core.player import Learner
-from sandlot.core.world import World
+from sandlot.core.world import Metric, World
 from sandlot.lab.own_code import is_own, look_up
 
 WORLDS = {
@@ -53,6 +53,9 @@ def _class(kind: str, name: str, listed: dict[str, str], base: type) -> Any:
     if not (inspect.isclass(found) and issubclass(found, base)):
         raise SandlotError(f"{name} is no {kind}: it must derive from sandlot.kit.{base.__name__}.")
     lacking = sorted(getattr(found, "__abstractmethods__", ()))
-    if lacking or (base is World and not hasattr(found, "metrics")):
-        raise SandlotError(f"{name} lacks {', '.join(lacking) or 'metrics'}.")
+    if lacking:
+        raise SandlotError(f"{name} lacks {', '.join(lacking)}.")
+    metrics = getattr(found, "metrics", ())
+    if base is World and not (metrics and all(isinstance(it, Metric) for it in metrics)):
+        raise SandlotError(f"{name} lacks metrics: a tuple, as in (kit.Metric(...),).")
     return found

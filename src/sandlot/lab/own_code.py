@@ -26,10 +26,7 @@ Nameable: TypeAlias = Any
 
 _NAME = re.compile(r"(?P<module>[^\W\d][\w.]*|.+\.py):(?P<attribute>[^\W\d][\w.<>#]*)")
 _given: dict[str, object] = {}
-
-
-class UntrustedError(SandlotError):
-    pass
+_trusted: set[str] = set()
 
 
 def is_own(name: str) -> bool:
@@ -49,6 +46,8 @@ def named(thing: Nameable) -> str:
         while _given.setdefault(name, thing) is not thing:
             name = f"{first}#{len(_given)}"
         return name
+    if thing.endswith(".py"):
+        raise SandlotError(f"Say what to use in {thing}, as in {thing}:Name.")
     if not (parts := _NAME.fullmatch(thing)) or Path(thing).exists():
         return thing
     module = trust(parts["module"])
@@ -68,43 +67,74 @@ def trust(module: str) -> ModuleType:
     """Import a module, or a .py file. The current folder is searched only for this."""
     path = Path(module)
     folder, name = (path.parent, path.stem) if path.suffix == ".py" else (Path(), module)
+    if path.suffix == ".py" and not path.is_file():
+        raise SandlotError(f"There is no file {module}.")
+    if path.suffix == ".py" and not name.isidentifier():
+        raise SandlotError(f"Rename {module}: a module's name has only letters, digits and _.")
+    imported = _imported(name, folder)
+    if (
+        path.suffix == ".py"
+        and Path(vars(imported).get("__file__") or "").resolve() != path.resolve()
+    ):
+        raise SandlotError(f"Rename {module}: another module is already called {name}.")
+    _trusted.add(name)
+    return imported
+
+
+def _imported(name: str, folder: Path) -> ModuleType:
     sys.path.insert(0, str(folder.resolve()))
     try:
         importlib.invalidate_caches()
         return importlib.import_module(name)
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and name.startswith(error.name or ""):
-            raise SandlotError(f"There is no module {module!r}, here or installed.") from None
-        raise SandlotError(f"Cannot import {module}. {where_raised(error)}") from error
+            raise SandlotError(f"There is no module {name!r}, here or installed.") from None
+        raise SandlotError(f"Cannot import {name}. {where_raised(error)}") from error
     finally:
         sys.path.remove(str(folder.resolve()))
 
 
-def where_raised(error: BaseException) -> str:
-    """The error, with the last line of the user's own that led to it."""
+def own_line(error: BaseException) -> str:
+    """The last line of the user's own that led to the error, if any did."""
     ours = (Path(__file__).parents[1], Path(sys.base_prefix), Path(sys.prefix))
-    frames = [
+    lines = [
         f"{it.filename}, line {it.lineno}: "
         for it in traceback.extract_tb(error.__traceback__)
         if not it.filename.startswith("<frozen")
         and not any(map(Path(it.filename).is_relative_to, ours))
     ]
-    return f"{frames[-1] if frames else ''}{type(error).__name__}: {error}"
+    return lines[-1] if lines else ""
+
+
+def where_raised(error: BaseException) -> str:
+    return f"{own_line(error)}{type(error).__name__}: {error}"
 
 
 def look_up(name: str) -> Any:
+    """A module that is merely there offers its classes. Only a trusted one offers its functions."""
     if name in _given:
         return _given[name]
     module, _, attribute = name.rpartition(":")
-    if module not in sys.modules:
-        raise UntrustedError(
-            f"The code of {name} is needed, and Sandlot imports only what you name. "
-            f"If you trust that module, add --trust {module}; in Python, import it first."
+    offered = {
+        key: it
+        for key, it in (vars(sys.modules[module]) if module in sys.modules else {}).items()
+        if inspect.isclass(it) or (module in _trusted and getattr(it, "__module__", "") == module)
+    }
+    if attribute in offered:
+        return offered[attribute]
+    if module == "__main__":
+        raise SandlotError(
+            f"{attribute} was defined in a script or a notebook. Use the run there; or move "
+            f"that code to a module, and write its name in place of __main__."
         )
-    classes = {key: it for key, it in vars(sys.modules[module]).items() if inspect.isclass(it)}
-    if attribute not in classes:
-        raise unknown(f"class in {module} named", attribute, classes)
-    return classes[attribute]
+    if module not in _trusted and (
+        module not in sys.modules or attribute in vars(sys.modules[module])
+    ):
+        raise SandlotError(
+            f"The code of {name} is needed, and Sandlot runs only what you name. If you trust it, "
+            f"add --trust {module}, or --trust with its file; in Python, sandlot.trust({module!r})."
+        )
+    raise unknown(f"class or function in {module} named", attribute, offered)
 
 
 def source_file(name: str) -> Path | None:
@@ -125,8 +155,21 @@ def own_player(name: str, team: Team) -> Player:
     """A class or object with `choose`, or a function from features to an action."""
     thing = look_up(name)
     if inspect.isclass(thing) and inspect.isfunction(getattr(thing, "choose", None)):
-        thing = thing(team) if "team" in inspect.signature(thing).parameters else thing()
+        arguments = [team] * ("team" in inspect.signature(thing).parameters)
+        _check_call(name, thing, len(arguments), "its constructor takes only `team`, or nothing")
+        thing = thing(*arguments)
     elif inspect.isclass(thing) or not (callable(thing) or hasattr(thing, "choose")):
         raise SandlotError(f"{name} is no player: it needs a method choose(situation, stream).")
+    if hasattr(thing, "choose"):
+        _check_call(name, thing.choose, 2, "its method is choose(situation, stream)")
+    elif inspect.isfunction(thing):
+        _check_call(name, thing, 1, "such a function takes only the features")
     policy: Any = thing if hasattr(thing, "choose") else _OfFeatures(thing)
     return Player(policy, reads_features=True, reads_state=True, remembers=True, label=name)
+
+
+def _check_call(name: str, function: Callable[..., Any], arguments: int, rule: str) -> None:
+    try:
+        inspect.signature(function).bind(*range(arguments))
+    except TypeError:
+        raise SandlotError(f"{name} is no player: {rule}.") from None

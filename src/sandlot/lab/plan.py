@@ -103,6 +103,8 @@ def terms_from(tree: Tree, world: World) -> Terms:
     role = terms.role or next(iter(roles))
     if role not in roles:
         raise unknown("role", role, roles)
+    if terms.vs and len({place.side for place in world.places()}) == 1:
+        raise SandlotError(f"{world.name} has no opposing seats for --vs. Fill one with --seat.")
     opponents = terms.vs or ((world.default_opponent,) if world.default_opponent else ())
     return terms.changed({"role": role, "vs": opponents})
 

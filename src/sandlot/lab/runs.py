@@ -21,7 +21,7 @@ from sandlot.core.records import Doubles
 from sandlot.core.world import Role, World
 from sandlot.lab.curve import Curve
 from sandlot.lab.files import PathLike, read_tensors, write_tensors, write_whole
-from sandlot.lab.own_code import UntrustedError
+from sandlot.lab.own_code import is_own
 from sandlot.lab.plan import FORMAT, Plan, layered, read_config
 from sandlot.learners.tensors import checked
 
@@ -160,10 +160,9 @@ def load(path: PathLike) -> Run:
             raise SandlotError("It needs a seed, a [world] and a [learner].")
         return Run(Path(path), Plan.resolve(layered(tree)))
     except SandlotError as error:
-        untrusted = isinstance(error, UntrustedError)
-        raise SandlotError(
-            f"{settings} {'cannot be opened' if untrusted else 'is damaged'}. {error}"
-        ) from None
+        names = (it.get("name") for it in tree.values() if isinstance(it, dict))
+        verdict = "cannot be opened" if any(is_own(str(it)) for it in names) else "is damaged"
+        raise SandlotError(f"{settings} {verdict}. {error}") from None
 
 
 @contextmanager

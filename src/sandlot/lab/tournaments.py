@@ -12,11 +12,12 @@ import numpy as np
 
 from sandlot.core.errors import SandlotError, checked_count
 from sandlot.core.records import Doubles
+from sandlot.core.world import Metric
 from sandlot.lab.evaluation import MOST_EPISODES, Match, arrange_match, estimates, play_seated
 from sandlot.lab.own_code import Nameable, named
 from sandlot.lab.pacing import Progress, Watcher, unwatched
 from sandlot.lab.seating import Seating
-from sandlot.lab.statistics import Estimate, estimate_mean
+from sandlot.lab.statistics import Estimate
 
 MOST_PLAYERS = 64
 _RESAMPLES = 300
@@ -32,7 +33,7 @@ class Tournament:
     table: dict[str, dict[str, Estimate]]
     """The metric of the first player against the second; in cross-play, of the two together."""
     ratings: dict[str, Estimate]
-    """Best first. Elo points; in cross-play, the metric's mean with all other partners."""
+    """Best first. Elo points; in cross-play, the mean over all partners, itself included."""
 
     def as_json(self) -> dict[str, Any]:
         table = {
@@ -90,7 +91,7 @@ def tournament(
         }
         for one, name in enumerate(names)
     }
-    ratings = _with_others(scores) if cross_play else _elo(scores)
+    ratings = _over_partners(metric, scores) if cross_play else _elo(scores)
     sign = -1.0 if match.terms.role in metric.lowered_by else 1.0
     ranked = sorted(zip(names, ratings), key=lambda it: -sign * it[1].mean)
     return Tournament(cross_play, metric.name, episodes, table, dict(ranked))
@@ -120,14 +121,11 @@ def _halves(match: Match) -> tuple[list[int], list[int], bool]:
         )
     if first == own:
         return own[0::2], own[1::2], True
-    return first, [seat for seat in own if seat not in first], not match.world.default_opponent
+    return first, [seat for seat in own if seat not in first], not match.world.sides_compete
 
 
-def _with_others(scores: Doubles) -> list[Estimate]:
-    return [
-        estimate_mean(np.delete(row, one, axis=0).mean(axis=(0, 2)))
-        for one, row in enumerate(scores)
-    ]
+def _over_partners(metric: Metric, scores: Doubles) -> list[Estimate]:
+    return [estimates([metric], row.mean(axis=(0, 2))[:, None])[metric.name] for row in scores]
 
 
 def _elo(scores: Doubles) -> list[Estimate]:

@@ -12,7 +12,7 @@ from sandlot.lab.curve import Curve
 from sandlot.lab.files import PathLike
 from sandlot.lab.own_code import Nameable, named, table_of
 from sandlot.lab.pacing import Progress, Watcher, deferred_interrupt, unwatched
-from sandlot.lab.plan import Plan, Terms, layered, player_names, read_config
+from sandlot.lab.plan import Plan, Terms, Tree, layered, player_names, read_config
 from sandlot.lab.runs import REPORT, Run, load, locked, new_run
 from sandlot.lab.seating import SELF, is_scripted
 from sandlot.lab.session import Session
@@ -62,12 +62,7 @@ def train(
         "seats": {seat: named(player) for seat, player in (seats or {}).items()},
         "init": None if init is None else str(init),
     }
-    tree = layered(read_config(config), settings or {}, asked)
-    if tree.get("init") is not None and not Path(str(tree["init"])).is_file():
-        plan = load(str(tree["init"])).plan
-        earlier = replace(plan, learner=plan.learner.continued()).tree()
-        tree = layered({key: earlier[key] for key in ("world", "learner", "role")}, tree)
-    session = Session(with_whole_paths(Plan.resolve(tree)))
+    session = Session(training_plan(layered(read_config(config), settings or {}, asked)))
     with new_run(session.plan, out) as run:
         _carry_out(session, run, watcher, report=report)
     return run
@@ -97,7 +92,16 @@ def resume(
     return opened
 
 
-def with_whole_paths(plan: Plan) -> Plan:
+def training_plan(tree: Tree) -> Plan:
+    """If it starts from a run, that run's settings are its defaults."""
+    if tree.get("init") is not None and not Path(str(tree["init"])).is_file():
+        plan = load(str(tree["init"])).plan
+        earlier = replace(plan, learner=plan.learner.continued()).tree()
+        tree = layered({key: earlier[key] for key in ("world", "learner", "role")}, tree)
+    return _with_whole_paths(Plan.resolve(tree))
+
+
+def _with_whole_paths(plan: Plan) -> Plan:
     """Name other runs so that `resume` finds them from any folder."""
 
     def whole(name: str) -> str:

@@ -15,6 +15,7 @@ from sandlot.core.errors import MissingExtraError, SandlotError
 
 Result = TypeVar("Result")
 
+_SAFE_PATH = "PYTHONSAFEPATH"
 _ATTEMPTS = 3
 _MOST_IN_FLIGHT = 512
 _SECONDS_TO_CONNECT = 10.0
@@ -41,6 +42,9 @@ class Processes(Workers):
         self._closed = False
         for slot in range(count):
             self._free.put(slot)
+        if _SAFE_PATH not in os.environ:  # or a worker would import from the current folder
+            os.environ[_SAFE_PATH] = "1"
+            self.callback(os.environ.pop, _SAFE_PATH, None)
         self.callback(self._stop)
 
     def call(self, function: Callable[..., Result], *arguments: object) -> Result:

@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 
 from sandlot.core.errors import SandlotError, checked_count
 from sandlot.core.game import LARGEST_SEED
+from sandlot.core.player import Player
+from sandlot.lab.catalogue import LEARNERS
 from sandlot.lab.evaluation import MOST_EPISODES
 from sandlot.lab.own_code import named
 from sandlot.lab.plan import Plan, Tree, layered, read_config
-from sandlot.lab.training import with_whole_paths
+from sandlot.lab.seating import SELF, fixed_player, seat_players
+from sandlot.lab.training import training_plan
 
 MOST_TRIALS = 100_000
 _SEEDS = 5
@@ -44,25 +47,22 @@ def read_grid(path: Path) -> Grid:
     for key, values in axes.items():
         if not isinstance(values, list) or not values or len(set(map(repr, values))) < len(values):
             raise SandlotError(f"{path}: the grid's {key} needs a list of different values.")
-    if "seed" in {*tree, *axes}:
-        raise SandlotError(f"{path}: write seeds = 5, or seeds = [3, 4], in place of seed.")
+    if "seed" in tree or axes.keys() & {"seed", "seeds"}:
+        raise SandlotError(f"{path}: write seeds = 5, or [3, 4], above [grid], in place of seed.")
     if not isinstance(seeds, list):
         seeds = list(range(checked_count("seeds", seeds, 1, MOST_TRIALS)))
     seeds = list(dict.fromkeys(checked_count("a seed", seed, 0, LARGEST_SEED) for seed in seeds))
     if not 1 <= math.prod(map(len, axes.values())) * len(seeds) <= MOST_TRIALS:
         raise SandlotError(f"{path}: a sweep has 1 to {MOST_TRIALS:,} trials.")
-    cells = [_cell(tree, dict(zip(axes, values))) for values in product(*axes.values())]
+    base = layered(tree)
+    cells = [_cell(base, dict(zip(axes, values))) for values in product(*axes.values())]
     if all(isinstance(cell.plan, SandlotError) for cell in cells):
         raise SandlotError(f"{path}: {cells[0].plan}")
     if len({cell.plan.world.metrics for cell in cells if isinstance(cell.plan, Plan)}) > 1:
         raise SandlotError(f"{path}: its worlds have different metrics. Sweep each on its own.")
-    return Grid(
-        cells,
-        seeds,
-        episodes
-        if episodes is None
-        else checked_count("eval_episodes", episodes, 1, MOST_EPISODES),
-    )
+    if episodes is not None:
+        checked_count("eval_episodes", episodes, 1, MOST_EPISODES)
+    return Grid(cells, seeds, episodes)
 
 
 def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -84,15 +84,25 @@ def _cell(base: Tree, values: dict[str, Any]) -> Cell:
         }
         tree = layered(base | varied, values)
         for table in (tree.get("world", {}), tree.get("learner", {})):
-            table.update({"name": named(table["name"])} if "name" in table else {})
+            table.update({"name": named(str(table["name"]))} if "name" in table else {})
         opponents = tree.get("vs", [])
         tree["vs"] = [
-            named(it) for it in (opponents if isinstance(opponents, list) else [opponents])
+            named(str(it)) for it in (opponents if isinstance(opponents, list) else [opponents])
         ]
-        tree["seats"] = {seat: named(it) for seat, it in tree.get("seats", {}).items()}
-        plan = with_whole_paths(Plan.resolve(tree))
+        tree["seats"] = {seat: named(str(it)) for seat, it in tree.get("seats", {}).items()}
+        plan = training_plan(tree)
+        _check_players(plan)
     except SandlotError as error:
         return Cell(values, error)
     if getattr(plan.learner, "threads", 1) is None:  # a core a trial, and the same bits on any
         plan = Plan(plan.world, plan.learner.changed({"threads": 1}), plan.terms)
     return Cell(values, plan)
+
+
+def _check_players(plan: Plan) -> None:
+    def recruit(name: str | None, seats: list[int]) -> tuple[Player, list[int]]:
+        if name is None or name in (SELF, plan.learner.name, *LEARNERS):
+            return Player(), seats
+        return fixed_player(plan.world, name, seats)
+
+    seat_players(plan.world, plan.terms, recruit)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from sandlot.core.errors import SandlotError, checked_count
@@ -16,7 +17,7 @@ from sandlot.lab.plan import Plan
 from sandlot.lab.runs import REPORT, Run, locked
 from sandlot.lab.sweeps.grid import Grid, read_grid
 from sandlot.lab.sweeps.summary import RESULTS, Sweep, Trial
-from sandlot.lab.sweeps.trials import Job, run_trial
+from sandlot.lab.sweeps.trials import Job, is_single_file, run_trial
 from sandlot.lab.workers import Cluster, Processes, Workers
 
 RESULT = "result.json"
@@ -73,27 +74,15 @@ class _Runner:
 
     def read(self, cell: int, seed: int) -> Trial:
         if cell not in self._jobs or (cell, seed) in self._faults:
-            return Trial(
-                cell,
-                seed,
-                None,
-                {},
-                self._faults.get((cell, seed), str(self._grid.cells[cell].plan)),
-            )
-        path = self._path(cell, seed) / RESULT
+            fault = self._faults.get((cell, seed)) or str(self._grid.cells[cell].plan)
+            return Trial(cell, seed, None, {}, fault)
+        path, names = self._path(cell, seed) / RESULT, self._plans[cell].world.metrics
         try:
-            metrics = json.loads(path.read_bytes())
-            return Trial(
-                cell,
-                seed,
-                path.parent,
-                {it.name: float(metrics[it.name]) for it in self._plans[cell].world.metrics},
-                None,
-            )
+            saved = json.loads(path.read_bytes())
+            metrics = {it.name: float(saved[it.name]) for it in names}
         except (ValueError, KeyError, TypeError):
-            raise SandlotError(
-                f"{path} is damaged. Delete it, and that trial is run again."
-            ) from None
+            raise SandlotError(f"{path} is damaged. Delete it, and it is run again.") from None
+        return Trial(cell, seed, path.parent, metrics, None)
 
     def run_missing(self, scheduler: str | None, count: int, watcher: Watcher) -> None:
         by_path = {self._path(*it): it for it in self.trials() if it[0] in self._jobs}
@@ -129,9 +118,7 @@ class _Runner:
             raise SandlotError(
                 f"A cluster cannot import {homeless[0]}. Put it in a file of its own."
             )
-        single = {
-            Path(str(file)) for name, file in modules.items() if "." not in name.partition(":")[0]
-        }
+        single = {Path(str(file)) for name, file in modules.items() if is_single_file(name)}
         return Cluster(scheduler, single)
 
     def _work(self, workers: Workers, missing: list[tuple[int, int]]) -> None:
@@ -140,12 +127,10 @@ class _Runner:
                 cell, seed = missing.pop()
             except IndexError:
                 return
-            arguments: list[object] = [self._jobs[cell], seed, not isinstance(workers, Cluster)]
+            trial = partial(run_trial, self._jobs[cell], seed, not isinstance(workers, Cluster))
             try:
-                finished = workers.call(
-                    run_trial, *arguments, *[self._go_on] * (type(workers) is Workers)
-                )
-            except Exception as error:
+                finished = trial(self._go_on) if type(workers) is Workers else workers.call(trial)
+            except (Exception, SystemExit) as error:
                 self._faults[cell, seed] = (
                     str(error) if isinstance(error, SandlotError) else where_raised(error)
                 )

@@ -1,17 +1,21 @@
 """One trial, packed so that a worker needs nothing from this machine's disk."""
 
 import hashlib
+import inspect
 import json
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from sandlot.core.fingerprint import code_hash
 from sandlot.lab.evaluation import judge_seated
-from sandlot.lab.own_code import is_own, named, source_file
+from sandlot.lab.own_code import is_own, look_up, named, source_file
 from sandlot.lab.plan import Plan, Tree, layered
 from sandlot.lab.runs import POLICY, SETTINGS, Checkpoint, Squad
 from sandlot.lab.session import Session
+
+_LIBRARIES = ("sandlot.", "pydantic.")
 
 
 class Job(NamedTuple):
@@ -51,7 +55,17 @@ class Job(NamedTuple):
             *(content for files in self.files.values() for content in files.values()),
         ):
             digest.update(content)
+        for thing in map(look_up, self.modules):
+            kind = thing if inspect.isclass(thing) else type(thing)
+            own = [it for it in kind.__mro__ if not it.__module__.startswith(_LIBRARIES)]
+            digest.update(code_hash(thing, *own).encode())
         return digest.hexdigest()[:12]
+
+
+def is_single_file(name: str) -> bool:
+    """Whether `module:Class` is of no package."""
+    file = source_file(name)
+    return "." not in name.rpartition(":")[0] and (file is None or file.name != "__init__.py")
 
 
 def _contents(path: Path) -> dict[str, bytes]:
@@ -69,12 +83,9 @@ def run_trial(
     job: Job, seed: int, is_local: bool, advance: Callable[[], None] = lambda: None
 ) -> Finished:
     for name, file in job.modules.items():
+        module, _, attribute = name.rpartition(":")
         if file:
-            named(
-                f"{file}:{name.rpartition(':')[2]}"
-                if is_local and "." not in name.partition(":")[0]
-                else name
-            )
+            named(f"{file if is_local and is_single_file(name) else module}:{attribute}")
     with tempfile.TemporaryDirectory() as folder:
         places = {name: Path(folder, str(number)) for number, name in enumerate(job.files)}
         for name, place in places.items():

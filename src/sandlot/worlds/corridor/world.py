@@ -40,6 +40,7 @@ class Corridor(World):
         Metric("cooperative_reward", "The part of its reward that came from resolving conflicts"),
         Metric("given_way", "Times that it was given way"),
     )
+    sides_compete = False
     default_learner = "meta"
     default_ticks = 16_000_000
     learner_defaults = MappingProxyType(

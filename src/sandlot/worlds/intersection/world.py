@@ -31,6 +31,7 @@ class Intersection(World):
             "left_share", "Metres driven in the arms that were left of the middle", is_share=True
         ),
     )
+    sides_compete = False
     default_learner = "ppo"
     default_ticks = 9_000_000
     learner_defaults = MappingProxyType(
