@@ -55,12 +55,12 @@ class Soccer(World):
             "ppo": {
                 "hidden": (64, 64),
                 "gamma": 0.99,
-                "learning_rate": 2e-3,
-                "entropy": 0.004,
+                "learning_rate": 3e-3,
+                "entropy": 0.02,
                 "trace_decay": 0.8,
-                "lesson_episodes": 500,
+                "lesson_episodes": 150,
                 "greedy": True,
-                "ticks": 50_000_000,
+                "ticks": 60_000_000,
             },
         }
     )
