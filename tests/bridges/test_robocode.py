@@ -104,7 +104,8 @@ def test_given_the_same_scans_java_chooses_and_commands_as_python_does(
     if "batch" in settings:
         pytest.importorskip("torch")
     world = {"controls": controls, "team_size": team_size}
-    run = train("tanks", learner, ticks=40_000, settings={"learner": settings}, **world)
+    ticks = 200_000 if learner == "autoencoder" else 40_000  # at first it has one action for all
+    run = train("tanks", learner, ticks=ticks, settings={"learner": settings}, **world)
     seat, is_team = team_size - 1, team_size > 1
     with zipfile.ZipFile(sandlot.export(run, "robocode", name="Ace", team=is_team)) as jar:
         policy = jar.extract(f"sandlot/Ace{team_size if is_team else ''}.data/policy.bin")

@@ -41,7 +41,7 @@ def test_a_file_saved_on_windows_reads_the_same():
         ({"keepers": 1}, "world.keepers cannot be 1: it should be greater than or equal to 2"),
         ({"takers": True}, "world.takers cannot be True"),
         ({"size": float("nan")}, "finite"),
-        ({"sight": "quantized"}, "'exact' or 'quantised'"),
+        ({"sight": "quantized"}, "'exact', 'quantised' or 'limited'"),
         ({"seed": -1}, "seed cannot be -1"),
         ({"ticks": 0}, "ticks cannot be 0"),
         ({"ticks": 5, "episodes": 5}, "not both"),

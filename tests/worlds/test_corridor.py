@@ -150,7 +150,7 @@ def edited(line, text):
         (edited(3, "..######x######.."), "line 3, column 9 has 'x'"),
         (edited(12, "################."), "no way round .* ends at line 13"),
         (edited(9, "................c"), "line 9, column 9 must be a wall"),
-        (PAPER.replace("++\n", "+.\n", 2), "top right corner"),
+        (PAPER.replace("++\n", "+.\n", 1).replace("++\n", "..\n", 1), "top right corner"),
         (PAPER.replace("a", "."), "anticlockwise starts"),
         ("." * 101 + "\n", "at most 100"),
         ("\n", "clockwise starts"),

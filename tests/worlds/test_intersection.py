@@ -11,7 +11,7 @@ from sandlot.core.records import column
 from sandlot.core.streams import Stream
 from sandlot.core.world import Seat
 from sandlot.worlds.intersection import senses
-from sandlot.worlds.intersection.cars import HALF_CAR, TICK, TOP_SPEED, Action, Car, steer
+from sandlot.worlds.intersection.cars import HALF_CAR, TICK, TICK, TOP_SPEED, Action, Car, steer
 from sandlot.worlds.intersection.collisions import cars_collide, hits_wall
 from sandlot.worlds.intersection.road import ARM, HALF_WIDTH
 from sandlot.worlds.intersection.world import Intersection
@@ -64,7 +64,9 @@ def test_collisions_agree_with_shapely_and_none_slips_between_ticks():
     rng, (one, other) = np.random.default_rng(1), (cars := Car.many(2))
     hits = only_in_between = 0
     for _ in range(3000):
-        scatter(cars, rng, along=9)
+        scatter(cars, rng, along=6)
+        for car in cars:  # so that some graze a corner between two ticks
+            car.travel = car.facing * rng.choice([car.speed, TOP_SPEED, TOP_SPEED]) * TICK
         ends = outline(one), outline(one, shift=one.travel - other.travel)
         expected = (ends[0] | ends[1]).convex_hull.intersects(outline(other))
         assert cars_collide(one, other) == cars_collide(other, one) == expected
@@ -174,7 +176,7 @@ def test_sensor_noise_has_its_standard_deviation():
         for game in (noisy, clean):
             game.play()
         seen, true = (game.sense(0)[3:40:4] for game in (noisy, clean))
-        errors += list((seen - true)[(true > 3) & (true < 21)])
+        errors += list((seen - true)[(true > 3) & (true < senses.RANGE - 3)])
     assert (np.mean(errors), np.std(errors)) == pytest.approx((0, 0.5), abs=0.04)
 
 

@@ -26,7 +26,7 @@ def position(keepers, takers, ball, sight="exact"):
     for player, place in zip(rules.pitch.players, [*keepers, *takers]):
         put(player, complex(place))
     put(rules.pitch.ball, complex(ball))
-    rules.sight.update(rules.pitch)
+    rules.sight.update(rules.pitch, Stream.one())
     return rules
 
 

@@ -5,7 +5,7 @@ import sandlot
 from helpers import game_of, train
 from sandlot.core.player import Player, Team
 from sandlot.studies.social_laws import mirrored_policy
-from sandlot.worlds.intersection.laws import Trip, measure_laws, record_trips, trips_in
+from sandlot.worlds.intersection.laws import MARK, Trip, measure_laws, record_trips, trips_in
 from sandlot.worlds.intersection.scripted import Script
 from sandlot.worlds.intersection.senses import mirrored_features
 from sandlot.worlds.intersection.world import Intersection
@@ -14,7 +14,7 @@ EAST, SOUTH, WEST = 1, 1j, -1
 
 
 def straight_on(start, arm, speeds=(5,) * 70, right=3):
-    along = 38 - np.cumsum([0, *speeds]) / 5
+    along = MARK + 21 - np.cumsum([0, *speeds]) / 5
     return Trip(start, arm * (along - right * 1j))
 
 
