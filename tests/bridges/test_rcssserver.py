@@ -10,6 +10,7 @@ from helpers import train
 from recorded_server import RecordedServer, traffic, without
 from sandlot.bridges.rcssserver import connections, messages, playing
 from sandlot.bridges.rcssserver.announcements import Announcements
+from sandlot.bridges.rcssserver.shoot_out import ShootOut
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import LEFT, RIGHT, Mode, new_pitch
 
@@ -160,3 +161,14 @@ def test_fouls_cards_and_penalties_are_followed():
     for call in ("penalty_onfield_l", "penalty_setup_r", "penalty_setup_r", "penalty_ready_r"):
         calls.hear(call)
     assert (calls.shoot_out, calls.shooting, calls.attempts) == ("ready", LEFT, [1, 0])
+
+
+def test_a_penalty_is_taken_by_the_nearest_who_has_not_shot():
+    pitch = new_pitch(Parameters.one(), 3, 0)
+    pitch.players.position, pitch.players.goalie = [-5, 3, 8], [False, False, True]
+    shoot_out, takers = ShootOut(calls := Announcements(pitch, "l")), []
+    for call in ("penalty_setup_l", "penalty_setup_l", "penalty_setup_r") * 3:
+        calls.hear(call)
+        shoot_out.choose_taker(pitch, range(3))
+        takers.append(shoot_out.taker)
+    assert takers == [1] * 3 + [0] * 3 + [2] * 3

@@ -35,7 +35,7 @@ class Band(NamedTuple):
 
 def curves(bands: Mapping[str, Band], x_label: str, y_label: str) -> str:
     with mpl.rc_context(_STYLE):
-        axes, lines = _axes(x_label, y_label), []
+        axes, lines = _axes(x_label, y_label, 0.2 * len(bands) * (len(bands) > 1)), []
         for band in bands.values():
             (line,) = axes.plot(
                 band.x, band.mean, linewidth=1.2, marker="." * (np.size(band.x) < 9)
@@ -44,7 +44,7 @@ def curves(bands: Mapping[str, Band], x_label: str, y_label: str) -> str:
             lines.append(line)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         if len(bands) > 1:
-            axes.legend(lines, list(bands), frameon=False)
+            axes.figure.legend(lines, list(bands), loc="outside lower center", frameon=False)
         return _address(axes)
 
 
@@ -61,8 +61,8 @@ def bars(
         return _address(axes)
 
 
-def _axes(x_label: str, y_label: str) -> Axes:
-    axes = Figure(figsize=(5.4, 3.2), layout="constrained").subplots()
+def _axes(x_label: str, y_label: str, legend_inches: float = 0.0) -> Axes:
+    axes = Figure(figsize=(5.4, 3.2 + legend_inches), layout="constrained").subplots()
     axes.set(xlabel=x_label, ylabel=y_label, axisbelow=True)
     axes.grid(axis="y", color="#e6e6e6")
     return axes

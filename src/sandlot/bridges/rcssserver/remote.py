@@ -42,6 +42,8 @@ class Wire(Record):
     """This cycle brought a `sense_body`."""
     speed: float
     direction: float
+    imposed: bool
+    """The command below has been written by Python, in place of the player's own."""
     verb: int
     power: float
     angle: float
@@ -96,7 +98,10 @@ def serve_side(task: int, unused: int, remote: RemoteRules, seats: Records[Seat]
             sight.forget(pitch, index)
         elif task == Task.ACT and wire.ours:
             seats[index].reward = 0.0
-            command = sight.prepare(pitch, index, remote.game.command(seats, index))
+            command = Command(wire.verb, wire.power, wire.angle, wire.power, wire.angle, 0j)
+            if not wire.imposed:
+                command = remote.game.command(seats, index)
+            command = sight.prepare(pitch, index, command)
             wire.verb, wire.power, wire.angle = command.verb, command.power, command.angle
             wire.target, wire.owed = command.target, seats[index].reward
         elif wire.ours:

@@ -10,7 +10,7 @@ from sandlot.bridges.rcssserver.announcements import NEW_EPISODE, Announcements
 from sandlot.bridges.rcssserver.locating import flags
 from sandlot.bridges.rcssserver.messages import Message, Seen
 from sandlot.bridges.rcssserver.remote import RemoteRules, Task, serve_side
-from sandlot.bridges.rcssserver.shoot_out import shoot_out_command
+from sandlot.bridges.rcssserver.shoot_out import ShootOut
 from sandlot.core.program import Program
 from sandlot.core.records import Records, column
 from sandlot.core.world import Seat
@@ -41,6 +41,7 @@ class Side:
         """[side, shirt number - 1]"""
         self.own: list[int] = self._seats[self.side]
         self.calls = Announcements(self._pitch, "l")
+        self._shoot_out = ShootOut(self.calls)
         self._flags = flags(self._pitch.parameters.goal_width)
         self._types = dict[float, dict[str, float]]()
         self._type_of, self._server = dict[int, float](), dict[str, float]()
@@ -77,21 +78,28 @@ class Side:
 
     def act(self) -> list[str]:
         """What each player sends, by shirt number."""
+        if self.calls.shoot_out and isinstance(self._rules.game, SoccerRules):
+            self._impose_shoot_out(self._rules.game)
         self._serve(Task.ACT.value)
         sent = []
         for seat in self.own:
             wire = self._rules.wires[seat]
             head = self._sight.heads[seat]
             ball = self._sight.balls[seat]
-            if self.calls.shoot_out and isinstance(self._rules.game, SoccerRules):
-                known, mind = snapshot(self._sight, self._pitch, seat), self._rules.game.minds[seat]
-                if command := shoot_out_command(known, mind, self.calls, len(self.own)):
-                    wire.verb, wire.power, wire.angle = command.verb, command.power, command.angle
             text = messages.command_text(wire.verb, wire.power, wire.angle, wire.target)
             text += f"(turn_neck {np.nan_to_num(head.neck_turn):.1f})"
             speaks = head.speaks and not self.has_fullstate
             sent.append(text + (messages.say_ball(ball.position, ball.velocity) if speaks else ""))
         return sent
+
+    def _impose_shoot_out(self, game: SoccerRules) -> None:
+        self._shoot_out.choose_taker(self._pitch, self.own)
+        for seat in self.own:
+            wire, known = self._rules.wires[seat], snapshot(self._sight, self._pitch, seat)
+            command = self._shoot_out.command(known, game.minds[seat])
+            wire.imposed = command is not None
+            if command is not None:
+                wire.verb, wire.power, wire.angle = command.verb, command.power, command.angle
 
     def _hear_referee(self, inboxes: Sequence[Sequence[Message]]) -> bool:
         """All hear the same, so a call that one player missed is taken from another."""
