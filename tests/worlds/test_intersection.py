@@ -11,7 +11,7 @@ from sandlot.core.records import column
 from sandlot.core.streams import Stream
 from sandlot.core.world import Seat
 from sandlot.worlds.intersection import senses
-from sandlot.worlds.intersection.cars import HALF_CAR, TICK, TICK, TOP_SPEED, Action, Car, steer
+from sandlot.worlds.intersection.cars import HALF_CAR, TICK, TOP_SPEED, Action, Car, steer
 from sandlot.worlds.intersection.collisions import cars_collide, hits_wall
 from sandlot.worlds.intersection.road import ARM, HALF_WIDTH
 from sandlot.worlds.intersection.world import Intersection
