@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import sandlot
+from sandlot.bridges.robocode.installation import find_robocode
 from sandlot.lab.statistics import estimate_mean
 
 SECONDS = 3.0
@@ -49,6 +50,14 @@ def our_observations(world: str, **settings: Any) -> float:
         return float(env.step(actions)[-1]["deciding"].sum())
 
     return rate(step)
+
+
+def has_robocode() -> bool:
+    try:
+        find_robocode()
+    except sandlot.SandlotError:
+        return False
+    return True
 
 
 def robocode() -> float:
@@ -117,7 +126,7 @@ class Pair(NamedTuple):
 PAIRS = {
     "robocode": Pair(
         "turns",
-        shutil.which("robocode") or os.environ.get("ROBOCODE_HOME"),
+        has_robocode(),
         robocode,
         partial(our_ticks, "tanks", "spinbot", 2000, vs="tracker"),
     ),

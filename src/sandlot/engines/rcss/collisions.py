@@ -47,10 +47,11 @@ def _propose_places(pitch: Pitch, stream: Stream) -> bool:
                 away = _axis(player.position - ball.position, stream)
                 _propose(ball, ball.position)
                 _propose(player, ball.position + away * (touching + _HAIR))
-        for other in range(index):
-            if square(player.position - players[other].position) < shoulders * shoulders:
+        place = player.position
+        for other in players[:index]:
+            if square(place - other.position) < shoulders * shoulders:
                 found = True
-                _part(player, players[other], shoulders, stream)
+                _part(player, other, shoulders, stream)
     return found
 
 

@@ -1,5 +1,7 @@
 """The base team: when a seat must decide, and each cycle's command."""
 
+import math
+
 from sandlot.core.geometry import length, seen_from, square, with_length
 from sandlot.core.jit import inline, kernel
 from sandlot.engines.rcss.areas import (
@@ -18,6 +20,7 @@ from sandlot.worlds.soccer import goalkeeping, off_the_ball, on_the_ball
 from sandlot.worlds.soccer.formation import kick_off_place
 from sandlot.worlds.soccer.mind import Defence, Mind, Occasion, Tactics
 from sandlot.worlds.soccer.reading import Reading
+from sandlot.worlds.soccer.teams import seats_of
 
 _STANCE_TICKS = 5
 _SPOT_TICKS = 4
@@ -149,12 +152,14 @@ def _set_play(known: Snapshot, play: Play, reading: Reading, mind: Mind, ours: b
 @kernel
 def _taker(known: Snapshot, play: Play) -> int:
     """The goalkeeper takes goal kicks, and anything else only if it is the nearest by far."""
-    side, best, least = known.players[known.me].side, play.holder, 1e9
-    for index in range(len(known.players) if best == NOBODY else 0):
+    if play.holder != NOBODY:
+        return play.holder
+    best, least = NOBODY, math.inf
+    for index in seats_of(known, known.players[known.me].side):
         player = known.players[index]
         handicap = (-1e3 if play.mode == Mode.GOAL_KICK else 20.0) * player.goalie
         distance = length(player.position - known.ball.position) + handicap
-        if player.side == side and distance < least:
+        if distance < least:
             best, least = index, distance
     return best
 

@@ -25,6 +25,7 @@ from sandlot.worlds.soccer.formation import home
 from sandlot.worlds.soccer.mind import Defence, Line, Mind, Tactics
 from sandlot.worlds.soccer.options import worth
 from sandlot.worlds.soccer.reading import Reading
+from sandlot.worlds.soccer.teams import opponents, seats_of
 
 _SURE_TACKLE, _LUNGE = 0.85, 0.45
 _JOG, _SPRINT = 55.0, 100.0
@@ -100,9 +101,9 @@ def defend(known: Snapshot, reading: Reading, mind: Mind) -> Command:
 @kernel
 def _nearest_receiver(known: Snapshot, passer: int, place: complex) -> complex:
     side, best, least = known.players[known.me].side, place, 1e9
-    for index in range(len(known.players)):
+    for index in seats_of(known, 1 - side):
         other = known.players[index]
-        if other.side != side and index != passer and square(other.position - place) < least:
+        if index != passer and square(other.position - place) < least:
             best, least = other.position, square(other.position - place)
     return best
 
@@ -145,12 +146,11 @@ def _open_spot(known: Snapshot, place: complex, ball: complex, offside: float) -
 @kernel
 def _room_along(known: Snapshot, start: complex, lane: complex) -> float:
     """To the nearest opponent. One near the start has less time, and so counts as farther."""
-    side, room = known.players[known.me].side, _ROOM_WANTED**2
+    room = _ROOM_WANTED**2
     per_metre = scaled(lane, 1.0 / (square(lane) + 1e-9))
-    for other in known.players:
-        if other.side != side:
-            share = clamp(dot(other.position - start, per_metre), 0.3, 1.0)
-            room = min(room, square(other.position - start - scaled(lane, share)) / share)
+    for other in opponents(known):
+        share = clamp(dot(other.position - start, per_metre), 0.3, 1.0)
+        room = min(room, square(other.position - start - scaled(lane, share)) / share)
     return math.sqrt(room)
 
 

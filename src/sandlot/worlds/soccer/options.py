@@ -1,29 +1,30 @@
-"""What a player on the ball could do, and how safe each would be.
-
-A margin is how many cycles the ball is ahead of the opponent who could best cut it off.
-"""
+"""What a player on the ball could do, and how safe each would be."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from sandlot.core.geometry import clamp, dot, length, scaled, seen_from, square, with_length
-from sandlot.core.jit import compiled, kernel
+from sandlot.core.geometry import dot, length, scaled, square, with_length
+from sandlot.core.jit import compiled, inline, kernel
 from sandlot.engines.rcss.areas import HALF_LENGTH, HALF_WIDTH, attack, in_penalty_area
-from sandlot.engines.rcss.parameters import reach
 from sandlot.worlds.football.snapshot import Snapshot
+from sandlot.worlds.soccer.margins import (
+    SAFEST,
+    cycles_to_reach,
+    cycles_to_run,
+    margin_and_spoiler,
+    margin_of,
+)
 from sandlot.worlds.soccer.mind import Attack
+from sandlot.worlds.soccer.teams import opponents, seats_of
 
-SAFEST = 8.0
 SHOT_SPEED = 2.6
 FAST_DASHES, SLOW_DASHES = 6, 2
 
 _HARDEST_PASS, _SHORTEST_PASS = 2.45, 4.0
 _SAFE_ENOUGH = 4.0
-_REACTION = 1.6
-"""Cycles lost in turning and gathering speed."""
-_LEADS = (0j, 4 + 0j, 9 + 0j, 15 + 0j, 3 + 4j, 3 - 4j, 9 + 6j, 9 - 6j)
+_LEADS = np.array([0, 4, 9, 15, 3 + 4j, 3 - 4j, 9 + 6j, 9 - 6j])
 _GOAL_POINTS = np.linspace(-6.1, 6.1, 7)
 _TURNS = np.exp(1j * np.radians([0, 25, -25, 55, -55, 90, -90, 135, -135]))
 
@@ -52,10 +53,10 @@ def best_pass(known: Snapshot, offside: float, kind: int, leaves_area: bool) -> 
     least_margin, worth_of_a_cycle = (-1.2, 2.5) if kind == Attack.PASS_OR_CLEAR else (0.3, 4.0)
     least_advance = 3.0 if kind == Attack.PASS_OR_CLEAR else -math.inf
     most_advance = 1.0 if kind == Attack.CUT_BACK_OR_HOLD else math.inf
-    worth_now = worth(forward * ball)
-    for index in range(len(known.players)):
+    worth_now, spoiler = worth(forward * ball), 0
+    for index in seats_of(known, me.side):
         mate = known.players[index]
-        if mate.side != me.side or index == known.me or mate.goalie or mate.frozen or mate.age > 8:
+        if index == known.me or mate.goalie or mate.frozen or mate.age > 8:
             continue
         if forward * mate.position.real > offside - 0.2 or square(mate.position - ball) > 35.0**2:
             continue
@@ -68,28 +69,28 @@ def best_pass(known: Snapshot, offside: float, kind: int, leaves_area: bool) -> 
                 continue
             if leaves_area and in_penalty_area(me.side, target, 2.0):
                 continue
+            velocity = _pass(known, target - ball, cycles_to_run(length(lead)))
+            if velocity == 0j:
+                continue
             needed = max(least_margin, (highest - gain) / worth_of_a_cycle)
-            option = _pass(known, target, _cycles_to_run(length(lead)), gain, needed)
-            merit = gain + min(option.margin, _SAFE_ENOUGH) * worth_of_a_cycle
-            if option.margin >= least_margin and merit > highest:
-                best, highest = option, merit
+            distance = length(target - ball)
+            margin, spoiler = margin_and_spoiler(known, velocity, distance, needed, spoiler)
+            merit = gain + min(margin, _SAFE_ENOUGH) * worth_of_a_cycle
+            if margin >= least_margin and merit > highest:
+                best, highest = Option(velocity, margin, gain), merit
     return best
 
 
-@kernel
-def _pass(
-    known: Snapshot, target: complex, receiver_cycles: float, gain: float, needed: float
-) -> Option:
-    """As hard as can be received, or as softly as lets the receiver be there."""
-    path, loss = target - known.ball.position, 1.0 - known.parameters.ball_decay
-    distance = length(path)
+@inline
+def _pass(known: Snapshot, path: complex, receiver_cycles: float) -> complex:
+    """As hard as can be received, or as softly as lets the receiver be there; or 0, if neither."""
+    distance, loss = length(path), 1.0 - known.parameters.ball_decay
     speed = min(_HARDEST_PASS, 1.35 + loss * distance)
     if receiver_cycles > 0.0:
         speed = min(speed, loss * distance / (1.0 - known.parameters.ball_decay**receiver_cycles))
     if distance < _SHORTEST_PASS or speed - loss * distance < 0.4:
-        return Option(0j, -SAFEST, gain)
-    velocity = with_length(path, speed)
-    return Option(velocity, margin_of(known, velocity, distance, needed), gain)
+        return 0j
+    return with_length(path, speed)
 
 
 @kernel
@@ -132,11 +133,11 @@ def best_dribble(known: Snapshot, dashes: int) -> Option:
         course = aim * _TURNS[number] if number < len(_TURNS) else me.facing
         end, margin = me.position + course * (dashes + 0.5), SAFEST
         cycles = dashes + 1.0 + 1.2 * (dot(course, me.facing) < 0.94)
-        for other in known.players:
-            if other.side != me.side:
-                for share in (0.5, 1.0):
-                    gap = length(other.position - me.position - (end - me.position) * share)
-                    margin = min(margin, _cycles_to_reach(known, gap) - cycles * share)
+        for share in (0.5, 1.0):
+            gone, least = scaled(end - me.position, share), math.inf
+            for other in opponents(known):
+                least = min(least, square(other.position - me.position - gone))
+            margin = min(margin, cycles_to_reach(known, math.sqrt(least)) - cycles * share)
         merit = 3.0 * dot(course, aim) + min(margin, 1.5) * 1.5 + 0.4 * (number == len(_TURNS))
         if merit - 9.0 * (not _is_on_pitch(end, 1.5)) > highest:
             highest = merit - 9.0 * (not _is_on_pitch(end, 1.5))
@@ -144,41 +145,6 @@ def best_dribble(known: Snapshot, dashes: int) -> Option:
                 course, max(margin, -SAFEST), worth(forward * end) - worth(forward * me.position)
             )
     return best
-
-
-@kernel
-def margin_of(known: Snapshot, velocity: complex, distance: float, needed: float) -> float:
-    """For a ball kicked at `velocity`, over `distance` metres. Below `needed` it is not exact."""
-    side, speed, margin = known.players[known.me].side, length(velocity), SAFEST
-    aim, loss = velocity * (1.0 / speed), 1.0 - known.parameters.ball_decay
-    longest = distance / (speed - 0.55 * loss * distance)
-    for other in known.players:
-        if other.side == side:
-            continue
-        place = seen_from(aim, other.position - known.ball.position)
-        head_start = 0.2 * other.goalie + 0.15 * min(other.age, 4)
-        off_path = max(abs(place.imag), -place.real, place.real - distance) - head_start
-        if _cycles_to_reach(known, off_path) - longest >= margin:
-            continue
-        # An opponent does best a little beyond the nearest point, where the ball is slower.
-        for along in (place.real, place.real + 0.7 * abs(place.imag), distance):
-            met = clamp(along, min(speed, distance), distance)
-            ball_cycles = met / (speed - 0.55 * loss * met)
-            gap = length(place - met) - head_start
-            margin = min(margin, _cycles_to_reach(known, gap) + other.frozen - ball_cycles)
-        if margin < needed:
-            break
-    return max(margin, -SAFEST)
-
-
-@kernel
-def _cycles_to_reach(known: Snapshot, gap: float) -> float:
-    return _cycles_to_run(gap - reach(known.parameters))
-
-
-@kernel
-def _cycles_to_run(distance: float) -> float:
-    return max(0.0, min(distance + _REACTION, distance * (1.0 + 2.0 * _REACTION)))
 
 
 @kernel

@@ -11,6 +11,7 @@ from sandlot.engines.rcss.parameters import reach
 from sandlot.engines.rcss.pitch import LEFT, NOBODY, RIGHT, Play
 from sandlot.worlds.football.running import interception
 from sandlot.worlds.football.snapshot import Snapshot, can_kick, nearest
+from sandlot.worlds.soccer.teams import seats_of
 
 _HORIZON = 50
 
@@ -57,10 +58,11 @@ def _race(known: Snapshot, play: Play, side: int) -> Race:
     velocity = 0j if can_kick(known, rival) else known.ball.velocity
     first, cycles, point = NOBODY, _HORIZON + 2, ball
     favourite, closing = nearest(known, side, ball + 4.0 * velocity), length(velocity) + 1.1
-    for turn in range(-1, len(players)):
-        index = favourite if turn < 0 else turn
+    seats = seats_of(known, side)
+    for turn in range(seats.start - 1, seats.stop):
+        index = favourite if turn < seats.start else turn
         player = players[index]
-        if player.side != side or turn == favourite or index == play.taker or player.frozen > 2:
+        if turn == favourite or index == play.taker or player.frozen > 2:
             continue
         if square(player.position - ball) < (cycles * closing + reach(known.parameters)) ** 2:
             meeting = interception(known, index, velocity, cycles - 2)
@@ -76,9 +78,9 @@ def _race(known: Snapshot, play: Play, side: int) -> Race:
 @kernel
 def _nearest_outfielder(known: Snapshot, side: int, point: complex, but: int) -> int:
     best, least = NOBODY, math.inf
-    for index in range(len(known.players)):
+    for index in seats_of(known, side):
         player = known.players[index]
         distance = square(player.position - point)
-        if player.side == side and distance < least and index != but and not player.goalie:
+        if distance < least and index != but and not player.goalie:
             best, least = index, distance
     return best

@@ -7,9 +7,10 @@ from sandlot.core.world import Feature
 from sandlot.engines.rcss.areas import HALF_LENGTH, HALF_WIDTH, attack
 from sandlot.worlds.football.snapshot import Snapshot, nearest
 from sandlot.worlds.soccer import options
+from sandlot.worlds.soccer.margins import SAFEST
 from sandlot.worlds.soccer.mind import Attack, Mind, Occasion
 from sandlot.worlds.soccer.off_the_ball import tackle_chance
-from sandlot.worlds.soccer.options import SAFEST, Option
+from sandlot.worlds.soccer.options import Option
 from sandlot.worlds.soccer.reading import Reading
 
 ZONES = ("build-up", "wing", "centre")

@@ -1,0 +1,19 @@
+"""The two teams are of one size, and the left one's players come first."""
+
+from sandlot.core.jit import inline, macro, natural
+from sandlot.core.records import Records
+from sandlot.engines.rcss.pitch import Footballer
+from sandlot.worlds.football.snapshot import Snapshot
+
+
+@inline
+def seats_of(known: Snapshot, side: int) -> range:
+    size = len(known.players) // 2
+    return range(natural(side * size), natural(side * size + size))
+
+
+@macro
+def opponents(known: Snapshot) -> Records[Footballer]:
+    size = len(known.players) // 2
+    first = size if known.me < size else 0
+    return known.players[first : first + size]
