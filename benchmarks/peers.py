@@ -16,6 +16,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,33 +63,33 @@ def has_robocode() -> bool:
 
 def robocode() -> float:
     """A short battle's cost is taken from a long one's, so that Java's start does not count."""
-    turns, seconds = [], []
+    turns, seconds, cores = [], [], os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])  # its threads take turns, and do so fastest on one core
     for rounds in (50, 300):
         began = os.times()
         turns.append(sandlot.battle("spinbot", "tracker", rounds=rounds).ticks)
         seconds.append(sum(os.times()[2:4]) - sum(began[2:4]))
+    os.sched_setaffinity(0, cores)
     return float(np.diff(turns)[0] / np.diff(seconds)[0])
 
 
 def rcssserver() -> float:
-    """The server's own time, from when the second team is started. Its clients are not counted."""
+    """The server's own time for one match. Its clients are not counted."""
     connect = f"{shlex.quote(sys.executable)} -m sandlot connect soccer hand-coded"
     settings = "auto_mode=true synch_mode=true fullstate_l=true fullstate_r=true connect_wait=900 "
     settings += "nr_extra_halfs=0 penalty_shoot_outs=false game_logging=false text_logging=false"
+    server = "rcssserver " + " ".join(f"server::{it}" for it in settings.split())
     # It listens on every interface, so it gets a network of its own. The first side only compiles.
     script = f"""
         ip link set lo up; {connect}
-        HOME=. rcssserver {" ".join(f"server::{it}" for it in settings.split())} >&2 & server=$!
-        sleep 1; {connect} --json > result & sleep 4
-        cat /proc/$server/stat; {connect} --team-name Other >&2; cat /proc/$server/stat
-        kill $server; wait; cat result
+        TIMEFORMAT='%U %S'; (time HOME=. {server} &> log) 2> seconds &
+        sleep 1; {connect} --json > result & {connect} --team-name Other; wait
     """
     with tempfile.TemporaryDirectory() as folder:
-        quiet: dict[str, Any] = {"cwd": folder, "stderr": subprocess.DEVNULL, "text": True}
-        said = subprocess.check_output(["unshare", "-rn", "sh", "-c", script], **quiet)
-    *stats, result = said.split("\n", 2)
-    before, after = (sum(map(int, it.split()[13:15])) / os.sysconf("SC_CLK_TCK") for it in stats)
-    return float(json.loads(result)["ticks"] / (after - before))
+        command = ["unshare", "-rn", "bash", "-c", script]
+        subprocess.run(command, cwd=folder, capture_output=True, check=True)
+        seconds = np.loadtxt(Path(folder, "seconds")).sum()
+        return float(json.loads(Path(folder, "result").read_text())["ticks"] / seconds)
 
 
 def highway() -> float:
