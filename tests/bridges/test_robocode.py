@@ -153,6 +153,7 @@ def test_a_name_that_java_cannot_take_is_refused(name):
 def test_the_default_name_comes_from_the_folder():
     run = train("tanks", ticks=1, out="2nd try-ä")
     assert sandlot.export(run, "robocode").name == "sandlot.Run2ndTry_1.0.jar"
+    assert sandlot.export(run, "robocode", team=True).name == "sandlot.Run2ndTryTeam_1.0.jar"
 
 
 def test_a_run_of_another_world_is_refused(small_run):

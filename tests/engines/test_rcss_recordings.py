@@ -49,6 +49,17 @@ def test_one_altered_value_is_named_with_its_cycle(place, change, field):
     assert (mismatch.tick, mismatch.field) == (cycle, field)
 
 
+@pytest.mark.parametrize(
+    ("said", "altered"), [("goal_l_1", "goal_l_2"), ("kick_off_r", "offside_r")]
+)
+def test_an_altered_call_is_noticed(said, altered):
+    lines = lines_of("goal")
+    line = next(line for line in lines if line.get("ref") == [said])
+    line["ref"] = [altered]
+    mismatch = sandlot.verify(written(lines))[0].mismatch
+    assert (mismatch.tick, mismatch.field, mismatch.simulated) == (line["t"], "ref", said)
+
+
 def test_a_missing_end_of_episode_is_noticed():
     lines = lines_of("keepaway_3v2")
     ending = next(line for line in lines if "ref" in line)
@@ -78,7 +89,7 @@ def test_windows_line_ends_a_byte_order_mark_and_blank_lines_change_nothing():
         (lambda text: text[:-40], "line 35"),
         (lambda text: "", "not a recording"),
         (lambda text: text.replace('"ball": [', '"ball": ["x", ', 1), "line 2"),
-        (lambda text: text.replace('"dash"', '"hop"', 1), "cmd.l"),
+        (lambda text: text.replace('"dash"', '"hop"', 1), r"cmd.l\d: it has none of the forms"),
         (lambda text: text.replace('"players": [', '"players": ["r9", ', 1), "header's"),
         (lambda text: text.replace("rcssserver", "robocode", 1), "line 1"),
         (lambda text: text.replace('ball_rand": 0', 'ball_rand": 0.05'), "has noise"),

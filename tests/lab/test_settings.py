@@ -34,6 +34,9 @@ def test_a_file_saved_on_windows_reads_the_same():
         ({"settings": {"keepers": 4}}, "Did you mean 'world.keepers'"),
         ({"settings": {"wrold.size": 9}}, "Did you mean 'world.size'"),
         ({"settings": {"learner.alpah": 1}}, "Did you mean 'learner.alpha'"),
+        ({"settings": {"alpha": 0.1}}, "Did you mean 'learner.alpha'"),
+        ({"alpha": 0.1}, "Did you mean 'learner.alpha'"),
+        ({"learner": "ppo", "settings": {"learner.hidden": 64}}, "a list in brackets"),
         ({"settings": {"world": 3}}, "world is a table"),
         ({"settings": {"world.name": "tanks"}}, "two worlds"),
         ({"settings": {"learner.width_scale": 1e-9}}, "tiles"),
@@ -50,7 +53,7 @@ def test_a_file_saved_on_windows_reads_the_same():
         ({"vs": "hold"}, "scripted taker 'hold'"),
         ({"seats": {5: "random"}}, "no seat 5"),
         ({"seats": dict.fromkeys(range(3), "hold")}, "Leave one"),
-        ({"init": "nowhere"}, "not a run folder"),
+        ({"init": "nowhere"}, "does not exist"),
         ({"config": "absent.toml"}, "Cannot read absent.toml"),
     ],
 )
@@ -58,3 +61,9 @@ def test_a_mistake_is_named_before_anything_is_written(options, message):
     with pytest.raises(sandlot.SandlotError, match=message):
         sandlot.train("keepaway", **options)
     assert not list(Path().iterdir())
+
+
+def test_a_path_can_name_a_settings_file():
+    Path("rewards.txt").write_text("1 2 3 4 5 6\n" * 6)
+    plan = Plan.resolve(layered({"world.name": "soccer", "world.matrix": Path("rewards.txt")}))
+    assert plan.world.matrix == "1 2 3 4 5 6\n" * 6

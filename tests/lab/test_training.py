@@ -181,3 +181,34 @@ def test_more_ticks_never_shorten_a_stopped_run(small_run):
 def test_init_refuses_tiles_of_another_width(small_run):
     with pytest.raises(SandlotError, match="width_scale"):
         train("keepaway", init=small_run, settings={"learner.width_scale": 2})
+
+
+@pytest.mark.parametrize(
+    ("world", "options", "message"),
+    [
+        ("corridor", {"compass": True}, "trained with world.compass=false"),
+        ("corridor", {"settings": {"learner.shared": False}}, "trained with learner.shared=true"),
+        ("corridor", {"learner": "meta"}, "its learner is q, not meta"),
+        ("keepaway", {}, "its world is corridor, not keepaway"),
+    ],
+)
+def test_a_start_that_does_not_fit_names_what_differs(world, options, message):
+    run = train("corridor", "q", episodes=2)
+    with pytest.raises(SandlotError, match=message):
+        train(world, init=run, episodes=1, **options)
+    with pytest.raises(SandlotError, match="Name its folder"):
+        sandlot.evaluate("corridor", run.path / POLICY)
+
+
+def test_a_run_too_short_to_learn_says_so(caplog):
+    def warnings():
+        return [it.message for it in caplog.records if it.levelname == "WARNING"]
+
+    train("corridor", "meta", episodes=8)
+    assert not warnings()
+    train("corridor", "meta", episodes=8, settings={"learner.guided_episodes": 5})
+    pytest.importorskip("torch")
+    train("keepaway", "ppo", episodes=2)
+    pretraining, nothing = warnings()
+    assert "ended within the learner's pre-training" in pretraining
+    assert "Nothing was learned" in nothing

@@ -195,3 +195,8 @@ def test_a_blind_driver_alone_on_the_road_always_arrives(script):
     game.play()
     game.rules.cars[1].on_road, game.rules.cars[1].trips = False, 40
     assert play(game, 1).metrics[0, 0, 0] == 1
+
+
+def test_many_trips_have_time_to_be_made():
+    result = sandlot.evaluate("intersection", "hand-coded", episodes=2, trips=30)
+    assert result.metrics["arrival_rate"].mean == 1.0

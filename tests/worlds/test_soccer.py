@@ -150,3 +150,10 @@ def test_export_never_replaces_a_table_that_differs():
     with pytest.raises(sandlot.SandlotError, match="exists, and differs"):
         sandlot.export(run, "q.txt")
     assert Path("q.txt").read_text() == "edited"
+
+
+def test_long_halves_are_played_to_their_end_even_by_a_run_trained_on_short_ones():
+    run = train("soccer", episodes=1, team_size=1)
+    result = sandlot.evaluate("soccer", run, episodes=1, half_seconds=900)
+    assert 18_000 <= result.ticks < 30_000
+    assert result.against() == ", against hand-coded"

@@ -33,7 +33,8 @@ def export(
         jar = pack(opened, name, 1 if not team else trained if trained > 1 else FULL_TEAM)
         path, content = Path(out, jar.file_name), jar.content
     if path.exists() and path.read_bytes() != content:
-        raise SandlotError(f"{path} exists, and differs. Remove it, or choose another --out.")
+        remedy = "--name or --out" if to == "robocode" else "--out"
+        raise SandlotError(f"{path} exists, and differs. Remove it, or choose another {remedy}.")
     path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(path, content)
     return path

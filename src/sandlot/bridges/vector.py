@@ -46,6 +46,8 @@ def sb3_env(world: Nameable, num_worlds: int = 8, **options: Any) -> Any:
     """`vector_env` as a Stable-Baselines3 `VecEnv`, for one policy that plays every agent."""
     if find_spec("stable_baselines3") is None:
         raise MissingExtraError("sb3_env needs Stable-Baselines3: pip install stable-baselines3")
+    if "num_envs" in options:
+        raise SandlotError("Give num_worlds: Stable-Baselines3 counts each agent as an env.")
     from sandlot.bridges.stable_baselines import SandlotVecEnv
 
     return SandlotVecEnv(vector_env(world, num_worlds, **options))

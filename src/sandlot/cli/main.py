@@ -234,7 +234,8 @@ def _sum_up(run: "Run", as_json: bool) -> None:
     curve = run.curve()
     trained = {name: int(curve[name][-1]) for name in ("episodes", "ticks")}
     if not as_json:
-        print(f"Saved {run}, after {trained['episodes']:,} episodes ({trained['ticks']:,} ticks).")
+        episodes = printing.counted(trained["episodes"], "episode")
+        print(f"Saved {run}, after {episodes} ({trained['ticks']:,} ticks).")
     with working() as watcher:
         written = sandlot.report(run, watcher=watcher)
     (learned,) = written.learned.values()

@@ -33,6 +33,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     console.print()
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def catalogue(listed: Mapping[str, Any]) -> None:
     worlds = listed["worlds"].items()
     table(["World", ""], [(name, world["about"]) for name, world in worlds])
@@ -70,12 +74,13 @@ def _settings(section: str, settings: Mapping[str, Any]) -> None:
 
 def evaluation(result: "Evaluation") -> None:
     table(["Metric", "Mean (95% interval)"], result.metrics.items())
-    print(f"{result.episodes:,} episodes, {result.ticks:,} ticks.")
+    print(f"{counted(result.episodes, 'episode')}, {result.ticks:,} ticks{result.against()}.")
 
 
 def battle(result: "Battle") -> None:
     table(["Metric", "Mean (95% interval)"], result.metrics.items())
-    print(f"{result.episodes:,} rounds of {result.engine}; {result.skipped_turns} turns skipped.")
+    rounds, skipped = counted(result.episodes, "round"), counted(result.skipped_turns, "turn")
+    print(f"{rounds} of {result.engine}; {skipped} skipped.")
 
 
 def visit(result: "Visit") -> None:
@@ -94,7 +99,8 @@ def visit(result: "Visit") -> None:
 def comparison(results: Mapping[str, "Evaluation"]) -> None:
     first = next(iter(results.values()))
     names = list(first.metrics)[:2]
-    print(f"Means and 95% intervals over the same {first.episodes:,} fresh episodes:\n")
+    episodes = counted(first.episodes, "fresh episode")
+    print(f"Means and 95% intervals over the same {episodes}{first.against()}:\n")
     rows = [(label, *(it.metrics[name] for name in names)) for label, it in results.items()]
     table(["Player", *names], rows)
 

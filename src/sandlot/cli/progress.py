@@ -15,14 +15,17 @@ _SECONDS_BETWEEN_LINES = 5.0
 
 
 class _Relay(logging.Handler):
-    """Passes on the library's word that it is compiling."""
+    """Passes on the library's word that it is compiling, and its warnings."""
 
     def __init__(self, watcher: Watcher) -> None:
         super().__init__()
         self._watcher = watcher
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._watcher(Progress(record.getMessage(), None))
+        if record.levelno >= logging.WARNING:
+            print(record.getMessage(), file=sys.stderr)
+        else:
+            self._watcher(Progress(record.getMessage(), None))
 
 
 @contextmanager

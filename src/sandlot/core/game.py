@@ -61,7 +61,7 @@ class Game:
             rules=Link.one(),
             occupants=Occupant.many(len(players)),
             lineups=np.array(lineups, np.int64),
-            time_limit=world.time_limit,
+            time_limit=world.longest_episode(),
             tick_by_tick=tick_by_tick,
             episode_ticks=np.zeros(results_kept, np.int64),
             episode_rewards=np.zeros((results_kept, len(self.board.seats))),

@@ -111,7 +111,7 @@ class Team(NamedTuple):
         """The team whose role is that of `seat`."""
         places = world.places()
         widest = max(len(place.role.features) for place in places)
-        return cls(places[seat].role, members, len(places), widest, world.time_limit)
+        return cls(places[seat].role, members, len(places), widest, world.longest_episode())
 
 
 class Trainee(ABC):

@@ -1,5 +1,7 @@
 """Settings: frozen, checked, and described where they are declared."""
 
+import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Self, get_args
@@ -49,6 +51,7 @@ class Settings(BaseModel):
             if fault["type"] == "missing":
                 raise SandlotError(f"{name} is missing.") from None
             reason = reason.replace("Input should", "it should").rstrip(".")
+            reason = reason.replace("a valid tuple", "a list in brackets, such as [1, 2]")
             if isinstance(fault["input"], str) and "\n" in fault["input"]:
                 raise SandlotError(f"{name} is at fault: {reason}.") from None
             raise SandlotError(f"{name} cannot be {fault['input']!r}: {reason}.") from None
@@ -60,6 +63,18 @@ class Settings(BaseModel):
         if isinstance(value, bool) and bool not in (kind, *get_args(kind)):
             raise ValueError("it is not a true-or-false setting")
         return value
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _take_path_for_text(cls, value: object, info: ValidationInfo) -> object:
+        is_text = cls.model_fields[str(info.field_name)].annotation is str
+        return os.fspath(value) if is_text and isinstance(value, os.PathLike) else value
+
+    def unlike(self, other: "Settings", prefix: str) -> str:
+        """Its values where `other` has different ones, as they would be typed. No files' texts."""
+        own, theirs = self.model_dump(mode="json"), other.model_dump(mode="json")
+        names = [it for it in own if own[it] != theirs.get(it) and "\n" not in str(own[it])]
+        return ", ".join(f"{prefix}{name}={json.dumps(own[name])}" for name in names)
 
     def changed(self, changes: Mapping[str, Any], prefix: str = "") -> Self:
         return self.parse({**dict(self), **changes}, prefix)

@@ -134,6 +134,10 @@ class World(Named):
     def figures(self, rules: Any) -> list[Shape]:
         """What moves, as it now stands in `rules`, which it only reads."""
 
+    def longest_episode(self) -> int:
+        """In ticks."""
+        return self.time_limit
+
     def lessons(self) -> tuple[Lesson, ...]:
         return ()
 

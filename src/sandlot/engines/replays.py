@@ -52,8 +52,10 @@ def read_lines(path: Path) -> Lines:
     try:
         with opener(path, "rt", encoding="utf-8-sig") as file:
             lines = [(number, text) for number, text in enumerate(file, 1) if text.strip()]
-    except (gzip.BadGzipFile, EOFError, zlib.error, UnicodeDecodeError):
-        raise SandlotError(f"{path} is damaged: it is not UTF-8 text, plain or in a .gz.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise SandlotError(f"{path} is damaged: it is not a whole .gz file.") from None
+    except UnicodeDecodeError:
+        raise SandlotError(f"{path} is damaged: it is not UTF-8 text.") from None
     except OSError as error:
         raise SandlotError(f"Cannot read {path}: {error.strerror}.") from None
     if len(lines) < 3:
@@ -67,7 +69,9 @@ def parse_line(kind: type[Line], path: Path, number: int, text: str) -> Line:
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(str(part) for part in fault["loc"][:2])
-        reason = "it is not whole JSON" if not place else f"{place}: {fault['msg']}"
+        of_a_union = any("[" in str(part) for part in fault["loc"])
+        said = "it has none of the forms allowed" if of_a_union else fault["msg"]
+        reason = f"{place}: {said}" if place else "it is not whole JSON"
         raise SandlotError(
             f"{path}, line {number}, is damaged or not a recording ({reason})."
         ) from None

@@ -1,5 +1,7 @@
 """A Q-table as a text file, such as the UaiSoccer2D team's `q.txt`."""
 
+from pathlib import Path
+
 import numpy as np
 
 from sandlot.core.errors import SandlotError
@@ -7,7 +9,7 @@ from sandlot.core.matrices import matrix_text, parse_matrix
 from sandlot.core.player import Player, Team, Tensors
 from sandlot.core.settings import text_or_file
 from sandlot.core.world import Role
-from sandlot.lab.runs import Run
+from sandlot.lab.runs import CHECKPOINT, CURVE, POLICY, SETTINGS, Run
 from sandlot.learners.q_table import QLearning, QPolicy
 from sandlot.learners.state_table import dense
 
@@ -16,6 +18,8 @@ MOST_VALUES = 50_000
 
 def read_table(path: str, role: Role, copies: int = 1) -> Tensors:
     """As a policy of the learner `q`."""
+    if Path(path).name in (SETTINGS, CURVE, POLICY, CHECKPOINT):
+        raise SandlotError(f"{path} is part of a run. Name its folder.")
     try:
         values = parse_matrix(text_or_file(path), role.states, len(role.actions))
     except ValueError as error:

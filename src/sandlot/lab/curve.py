@@ -11,6 +11,7 @@ from sandlot.core.records import Doubles
 from sandlot.lab.statistics import t_quantile
 
 ROWS = 512
+_LEAST_IN_A_STRETCH = 8
 _EPISODES, _TICKS = 0, 1
 
 
@@ -59,7 +60,9 @@ class Curve:
     def band(self, column: str, points: int) -> tuple[Doubles, Doubles, Doubles, Doubles]:
         """Ticks so far, and the column's mean and 95% interval, in about `points` stretches."""
         rows = self.sums[self.sums[:, _EPISODES] > 0]
-        sums = np.array([it.sum(axis=0) for it in np.array_split(rows, min(points, len(rows)))])
+        # A stretch of two or three episodes has an interval so wide as to flatten the curve.
+        points = max(1, min(points, len(rows), self.episodes // _LEAST_IN_A_STRETCH))
+        sums = np.array([it.sum(axis=0) for it in np.array_split(rows, points)])
         count, index = sums[:, _EPISODES], self.columns.index(column)
         mean, mean_square = sums[:, index] / count, sums[:, index + len(self.columns)] / count
         freedom = np.maximum(count - 1.0, 1.0)

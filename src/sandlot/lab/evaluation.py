@@ -1,7 +1,7 @@
 """Judges a player on episodes that no training has met."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -37,6 +37,12 @@ class Evaluation:
     ticks: int
     metrics: dict[str, Estimate]
     """Means over episodes and the player's seats, with 95% intervals."""
+    vs: tuple[str, ...] = field(default=(), kw_only=True)
+    """Who filled the opposing seats, if others did."""
+
+    def against(self) -> str:
+        """To end a sentence with."""
+        return f", against {' or '.join(Path(name).name for name in self.vs)}" if self.vs else ""
 
     def as_json(self) -> dict[str, Any]:
         metrics = {name: estimate.as_json() for name, estimate in self.metrics.items()}
@@ -115,13 +121,14 @@ def judge(match: Match, episodes: int | None = None, watcher: Watcher = unwatche
     episodes = match.world.default_episodes if episodes is None else episodes
     episodes = checked_count("episodes", episodes, 1, MOST_EPISODES)
     task = f"Evaluating {Path(match.player).name}"
-    return judge_seated(
+    result = judge_seated(
         match.world,
         match.seating(),
         match.terms.seed,
         episodes,
         lambda share: watcher(Progress(task, share)),
     )
+    return replace(result, vs=match.terms.vs)
 
 
 def judge_seated(

@@ -45,7 +45,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 def write_tensors(path: Path, tensors: Tensors, notes: dict[str, Any]) -> None:
     tensors = {name: np.ascontiguousarray(array) for name, array in tensors.items()}
     # One entry, because safetensors would write several in a different order each time.
-    sealed = json.dumps({"notes": notes, "sha256": _checksum(tensors, notes)})
+    sealed = json.dumps({"notes": notes, "sha256": checksum(tensors, notes)})
     write_whole(path, safetensors.numpy.save(tensors, {"sandlot": sealed}))
 
 
@@ -54,14 +54,14 @@ def read_tensors(path: Path) -> tuple[Tensors, dict[str, Any]]:
         with safetensors.safe_open(path, "numpy") as file:
             sealed = json.loads(file.metadata()["sandlot"])
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        if sealed["sha256"] == _checksum(tensors, sealed["notes"]):
+        if sealed["sha256"] == checksum(tensors, sealed["notes"]):
             return tensors, sealed["notes"]
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
         pass
     raise SandlotError(f"{path} is damaged.")
 
 
-def _checksum(tensors: Tensors, notes: dict[str, Any]) -> str:
+def checksum(tensors: Tensors, notes: dict[str, Any]) -> str:
     digest = hashlib.sha256(json.dumps(notes).encode())
     for name, array in sorted(tensors.items()):
         digest.update(f"{name} {array.dtype} {array.shape}".encode())

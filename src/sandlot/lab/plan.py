@@ -60,6 +60,7 @@ class Plan:
     @classmethod
     def resolve(cls, tree: Tree) -> Self:
         """Fill in what `tree` leaves to the defaults."""
+        _refuse_misplaced(tree)
         world = world_from(tree)
         given = dict(tree.get("learner", {}))
         name = str(given.pop("name", world.default_learner))
@@ -67,7 +68,7 @@ class Plan:
         usual_ticks = suited.pop("ticks", world.default_ticks)
         if not (terms.ticks or terms.episodes):
             terms = terms.changed({"ticks": usual_ticks})
-        episodes = terms.episodes or (terms.ticks or 0) // world.time_limit
+        episodes = terms.episodes or (terms.ticks or 0) // world.longest_episode()
         shares = world.learner_schedules.get(name, {})
         schedule = {key: min(int(share * episodes), 2**40) for key, share in shares.items()}
         learner = learner_class(name).parse({**suited, **schedule, **given}, "learner.")
@@ -82,6 +83,18 @@ class Plan:
                 **self.learner.model_dump(mode="json", exclude_none=True),
             },
         }
+
+
+def _refuse_misplaced(tree: Tree) -> None:
+    """A learner's setting, given as the run's or the world's, gets its own suggestion."""
+    world = tree.get("world", {})
+    if "name" not in world:
+        return
+    kind = world_class(str(world["name"]))
+    learner = learner_class(str(tree.get("learner", {}).get("name", kind.default_learner)))
+    for key in sorted({*tree, *world} - {*Terms.model_fields, *kind.model_fields}):
+        if key in learner.model_fields:
+            raise SandlotError(f"{key} is a setting of the learner. Did you mean 'learner.{key}'?")
 
 
 def world_from(tree: Tree) -> World:

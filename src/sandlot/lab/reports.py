@@ -112,7 +112,7 @@ def _results(
         Paragraph(
             f"Means and 95% intervals over {world.default_episodes:,} fresh episodes, each run in "
             f"its own settings. The scripted players take the seats of {rows[0][0]}, from the same "
-            "starts."
+            f"starts{scripted['random'].against()}."
         ),
         Table(["Player", *(metric.name for metric in world.metrics)], rows),
     ]

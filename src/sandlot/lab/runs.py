@@ -120,9 +120,8 @@ class Run:
         squad = max(squads, key=lambda squad: seats[0] in squad.seats)
         if not squad.fits(role):
             raise SandlotError(
-                f"{self} does not fit these world settings: it has {len(squad.features)} features "
-                f"and {len(squad.actions)} actions, and a {role.name} here has other ones "
-                f"({len(role.features)} and {len(role.actions)}). See its {SETTINGS}."
+                f"{self} does not fit these world settings: its features or actions differ. It was "
+                f"trained with {self.plan.world.unlike(world, 'world.') or 'other code'}."
             )
         return squad
 
@@ -153,7 +152,8 @@ def load(path: PathLike) -> Run:
     """Open a run folder."""
     settings = Path(path) / SETTINGS
     if not settings.is_file():
-        raise SandlotError(f"{path} is not a run folder: it has no {SETTINGS}.")
+        cause = f"it has no {SETTINGS}" if Path(path).exists() else "it does not exist"
+        raise SandlotError(f"{path} is not a run folder: {cause}.")
     tree = read_config(settings)
     try:
         if not {"world", "learner", "seed"} <= tree.keys():

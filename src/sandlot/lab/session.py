@@ -19,6 +19,7 @@ from sandlot.lab.runs import Checkpoint, Squad, load
 from sandlot.lab.seating import SELF, Seating, fixed_player, seat_players
 from sandlot.learners.chance import RANDOM
 from sandlot.learners.q_table import QLearning
+from sandlot.learners.tensors import MisfitError
 
 _COPIES = tuple(f"{SELF} {number}" for number in range(4))
 """The latest copies of the learner. Each new one takes the place of the oldest."""
@@ -74,6 +75,10 @@ class Session:
             if self.curve.episodes < end:
                 return world, end
         return self.plan.world, FOREVER
+
+    @property
+    def is_pretraining(self) -> bool:
+        return self._stage()[1] != FOREVER
 
     @property
     def share_done(self) -> float:
@@ -148,7 +153,14 @@ class Session:
             raise SandlotError("Only one role can be filled with learning opponents.")
         seed = subkey(self.plan.terms.seed, seats[0])
         team = Team.of(world, seats[0], len(seats))
-        self.trainees[side] = learner.trainee(team, seed, self._starting_point(side, seats))
+        start, init = self._starting_point(side, seats), self.plan.terms.init
+        try:
+            self.trainees[side] = learner.trainee(team, seed, start)
+        except MisfitError as error:
+            if self._checkpoint or init is None:
+                raise
+            unlike = load(init).plan.learner.unlike(learner, "learner.") or "other seats"
+            raise SandlotError(f"{error} {init} was trained with {unlike}.") from None
         self._seats[side] = seats
         return self.trainees[side].player(), list(range(len(seats)))
 

@@ -1,5 +1,6 @@
 """Training into a run folder, and going on with one."""
 
+import logging
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,13 +10,15 @@ from typing import Any
 from sandlot.core.errors import SandlotError
 from sandlot.lab.catalogue import LEARNERS
 from sandlot.lab.curve import Curve
-from sandlot.lab.files import PathLike
+from sandlot.lab.files import PathLike, checksum
 from sandlot.lab.own_code import Nameable, named, table_of
 from sandlot.lab.pacing import Progress, Watcher, deferred_interrupt, unwatched
 from sandlot.lab.plan import Plan, Terms, Tree, layered, player_names, read_config
 from sandlot.lab.runs import REPORT, Run, load, locked, new_run
 from sandlot.lab.seating import SELF, is_scripted
 from sandlot.lab.session import Session
+
+log = logging.getLogger("sandlot.train")
 
 _SECONDS_BETWEEN_SAVES = 3.0
 
@@ -95,7 +98,10 @@ def resume(
 def training_plan(tree: Tree) -> Plan:
     """If it starts from a run, that run's settings are its defaults."""
     if tree.get("init") is not None and not Path(str(tree["init"])).is_file():
-        plan = load(str(tree["init"])).plan
+        plan = (run := load(str(tree["init"]))).plan
+        for table, own in (("world", plan.world.name), ("learner", plan.learner.name)):
+            if (asked := tree.get(table, {}).get("name", own)) != own:
+                raise SandlotError(f"Cannot start from {run}: its {table} is {own}, not {asked}.")
         earlier = replace(plan, learner=plan.learner.continued()).tree()
         tree = layered({key: earlier[key] for key in ("world", "learner", "role")}, tree)
     return _with_whole_paths(Plan.resolve(tree))
@@ -117,6 +123,10 @@ def _with_whole_paths(plan: Plan) -> Plan:
     return replace(plan, terms=terms.changed(changes))
 
 
+def _policy_sum(session: Session) -> str:
+    return checksum(session.policies()["player"].tensors, {})
+
+
 def _carry_out(session: Session, run: Run, watcher: Watcher, *, report: bool) -> None:
     def save() -> float:
         run.write_progress(session.checkpoint(), session.policies())
@@ -125,7 +135,7 @@ def _carry_out(session: Session, run: Run, watcher: Watcher, *, report: bool) ->
     curve, headline = session.curve, session.plan.world.metrics[0].name
     try:
         (run.path / REPORT).unlink(missing_ok=True)  # it would no longer be true
-        saved = save()
+        saved, first_policy, ticks_before = save(), _policy_sum(session), curve.ticks
         session.game()  # compile now, while Ctrl-C still acts at once
         with deferred_interrupt() as interrupted:
             for _ in session.play():
@@ -136,6 +146,11 @@ def _carry_out(session: Session, run: Run, watcher: Watcher, *, report: bool) ->
                 if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
                     saved = save()
             save()
+        longer = f"`sandlot resume {run} --ticks N` makes it longer."
+        if ticks_before == 0 and _policy_sum(session) == first_policy:
+            log.warning("Nothing was learned. A network waits for a full learner.batch. %s", longer)
+        elif session.is_pretraining:
+            log.warning("The run ended within the learner's pre-training. %s", longer)
         if report:
             from sandlot.lab import reports  # slow to import, for its plots
 

@@ -9,6 +9,10 @@ from sandlot.core.errors import SandlotError
 from sandlot.core.player import Tensors
 
 
+class MisfitError(SandlotError):
+    """A saved array is not what the learner's settings call for."""
+
+
 def checked(tensors: Tensors, name: str, dtype: type, *shape: int | None) -> NDArray[Any]:
     """A copy of the named array, if it is finite and of this type and shape. None fits any size."""
     if name not in tensors:
@@ -16,5 +20,5 @@ def checked(tensors: Tensors, name: str, dtype: type, *shape: int | None) -> NDA
     array = tensors[name]
     fits = array.ndim == len(shape) and all(n in (None, m) for n, m in zip(shape, array.shape))
     if array.dtype != dtype or not fits or not np.isfinite(array).all():
-        raise SandlotError(f"The saved policy's {name!r} does not fit these settings.")
+        raise MisfitError(f"The saved policy's {name!r} does not fit these settings.")
     return array.copy()

@@ -45,7 +45,7 @@ def pack(run: Run, name: str | None, tanks: int) -> Jar:
     world = run.plan.world
     if not isinstance(world, Tanks):
         raise SandlotError(f"{run} was trained in {world.name}. Only tanks can go to Robocode.")
-    name = _checked(name) if name is not None else _named_after(run)
+    name = _checked(name) if name is not None else _named_after(run, "Team" * (tanks > 1))
     player, members = run.player(world, range(min(tanks, world.team_size)))
     classes = [name] if tanks == 1 else [f"{name}{number + 1}" for number in range(tanks)]
     files = {} if tanks == 1 else {f"{_path(name)}.team": team_file(map(_versioned, classes))}
@@ -113,10 +113,11 @@ def _checked(name: str) -> str:
     return name if len(parts) > 1 else f"sandlot.{name}"
 
 
-def _named_after(run: Run) -> str:
+def _named_after(run: Run, ending: str) -> str:
     words = re.findall(r"[A-Za-z0-9]+", run.path.resolve().name)
     name = "".join(word[0].upper() + word[1:] for word in words)
-    return f"sandlot.{(name if name[:1].isalpha() else f'Run{name}')[:_LONGEST_PART]}"
+    name = name if name[:1].isalpha() else f"Run{name}"
+    return f"sandlot.{name[: _LONGEST_PART - len(ending)]}{ending}"
 
 
 def _path(name: str) -> str:

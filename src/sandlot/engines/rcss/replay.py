@@ -1,15 +1,18 @@
 """Compares the engine with a recording: a step at a time, and running free from the start."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
+from sandlot.engines.rcss.pitch import MODES
 from sandlot.engines.rcss.recording import Frame, Recording
 from sandlot.engines.rcss.stage import DROP_BALL, NEW_EPISODE, PLAYER_FIELDS, Stage, State
 from sandlot.engines.replays import Mismatch, Replay
 
 STEP_TOLERANCE = 1e-6
 FREE_TOLERANCE = 1e-3
+_GOAL = re.compile(r"goal_[lr]_\d+")
 _ANGLE = PLAYER_FIELDS.index("body_deg")
 _MOTION = slice(0, 4)
 _DEGREES_A_METRE = 10.0
@@ -48,6 +51,9 @@ def _differences(
         ("score", frame.score, state.score),
         ("ref", calls, state.calls),
     ]
+    announced = [it for it in frame.ref if it in MODES or _GOAL.fullmatch(it)]
+    if announced and announced[-1] != frame.set.mode:  # or it only repeats the trainer
+        exact.append(("ref", announced[-1], _announcement(state)))
     yield from (row for row in exact if row[1] != row[2])
     for field, recorded, simulated in zip(PLAYER_FIELDS, frame.ball, state.ball):
         if not abs(recorded - simulated) <= tolerance:
@@ -57,3 +63,11 @@ def _differences(
     for player, index in np.argwhere(~(np.abs(errors) <= tolerance)):
         simulated = float(state.players[player, index])
         yield f"{names[player]} {PLAYER_FIELDS[index]}", frame.p[player][index], simulated
+
+
+def _announcement(state: State) -> str:
+    """What the referee says last in a cycle that changes the mode to this one."""
+    goals = dict(zip(("goal_l", "goal_r"), state.score))
+    if state.mode in goals:
+        return f"{state.mode}_{goals[state.mode]}"
+    return state.mode.replace("goalie_catch_ball", "free_kick")

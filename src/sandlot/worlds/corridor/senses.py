@@ -33,11 +33,13 @@ def squares_in_view(shape: FieldOfView) -> list[complex]:
     ]
 
 
-def features(shape: FieldOfView) -> tuple[Feature, ...]:
+def features(shape: FieldOfView, compass: bool) -> tuple[Feature, ...]:
     unit = "0 empty, 1 wall, 2 clockwise, 3 anticlockwise"
+    # A policy is matched to a world by its features' names.
+    way = "way to go, by the compass" if compass else "way to go"
     return (
         Feature("own group", "0 clockwise, 1 anticlockwise", 0, 1, 0.5),
-        Feature("way to go", "right turns; 0 with no compass", 0, 3, 0.5),
+        Feature(way, "right turns; 0 with no compass", 0, 3, 0.5),
         *(Feature(_name(square), unit, 0, 3, 0.5) for square in squares_in_view(shape)),
     )
 

@@ -86,7 +86,7 @@ class Corridor(World):
     _read_map = field_validator("map")(drawing_from)
 
     def places(self) -> tuple[Place, ...]:
-        features = senses.features(self.field_of_view)
+        features = senses.features(self.field_of_view, self.compass)
         actions = tuple(action.name.lower() for action in Action)
         role = Role("agent", features, actions, 4 ** len(features), {"hand-coded": 0})
         groups = self._groups()

@@ -68,8 +68,11 @@ class Intersection(World):
     """Shaping too: a tick, at most, for a car within 8 m ahead or behind, or 6 m to either side."""
     head_on_reward: float = Field(-0.6, ge=-1000.0, le=1000.0)
     """Shaping too: a tick, at most, for an oncoming car on the same arm, within 6 m sideways."""
-    time_limit: int = Field(3000, ge=1, le=LONGEST_EPISODE)
-    """Ticks after which an episode is cut short. Trips not made by then have timed out."""
+    time_limit: int = Field(0, ge=0, le=LONGEST_EPISODE)
+    """Ticks after which all trips left time out. With 0, twice `trips` times `trip_ticks`."""
+
+    def longest_episode(self) -> int:
+        return self.time_limit or min(2 * self.trips * self.trip_ticks, LONGEST_EPISODE)
 
     def places(self) -> tuple[Place, ...]:
         return tuple(Place(f"car_{seat}", _DRIVER, seat % 2) for seat in range(self.cars))

@@ -81,13 +81,16 @@ class Soccer(World):
     """The two players nearest the ball also decide when the opponents have it."""
     half_seconds: int = Field(300, ge=1, le=3000)
     """The length of each half. A tick is 0.1 s, and the clock stands after goals and faults."""
-    time_limit: int = Field(10_000, ge=1, le=LONGEST_EPISODE)
-    """Ticks after which a match is cut short."""
+    time_limit: int = Field(0, ge=0, le=LONGEST_EPISODE)
+    """Ticks after which a match is cut short. With 0, it has room for its halves and stoppages."""
 
     @field_validator("matrix")
     @classmethod
     def _read_matrix(cls, given: str) -> str:
         return matrix_text(parse_matrix(text_or_file(given), *_SHAPE))
+
+    def longest_episode(self) -> int:
+        return self.time_limit or max(10_000, 100 * self.half_seconds // 3)
 
     def places(self) -> tuple[Place, ...]:
         actions = [it.name.lower().replace("_", " ") for it in Attack]
