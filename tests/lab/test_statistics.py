@@ -30,3 +30,7 @@ def test_one_sample_has_no_interval():
 
 def test_an_estimate_prints_the_digits_that_its_interval_supports():
     assert str(Estimate(22.3817, 21.1, 23.66)) == "22.4 (21.1 to 23.7)"
+
+
+def test_a_figure_that_could_not_be_measured_says_so():
+    assert str(estimate_mean([np.nan, 1.0])) == "n/a"

@@ -23,7 +23,7 @@ class Estimate(NamedTuple):
 
     def __str__(self) -> str:
         if math.isnan(self.low):
-            return f"{self.mean:.4g}"
+            return "n/a" if math.isnan(self.mean) else f"{self.mean:.4g}"
         margin = (self.high - self.low) / 2.0
         digits = min(4, max(0, 1 - math.floor(math.log10(margin)))) if margin > 1e-9 else 2
         return f"{self.mean:.{digits}f} ({self.low:.{digits}f} to {self.high:.{digits}f})"
