@@ -37,7 +37,7 @@ class Evaluation:
     ticks: int
     metrics: dict[str, Estimate]
     """Means over episodes and the player's seats, with 95% intervals."""
-    vs: tuple[str, ...] = field(default=(), kw_only=True)
+    vs: tuple[str, ...] = field(default=(), kw_only=True, compare=False)
     """Who filled the opposing seats, if others did."""
 
     def against(self) -> str:
