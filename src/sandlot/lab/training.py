@@ -135,7 +135,7 @@ def _carry_out(session: Session, run: Run, watcher: Watcher, *, report: bool) ->
     curve, headline = session.curve, session.plan.world.metrics[0].name
     try:
         (run.path / REPORT).unlink(missing_ok=True)  # it would no longer be true
-        saved, first_policy, ticks_before = save(), _policy_sum(session), curve.ticks
+        saved, untrained = save(), None if curve.ticks else _policy_sum(session)
         session.game()  # compile now, while Ctrl-C still acts at once
         with deferred_interrupt() as interrupted:
             for _ in session.play():
@@ -147,7 +147,7 @@ def _carry_out(session: Session, run: Run, watcher: Watcher, *, report: bool) ->
                     saved = save()
             save()
         longer = f"`sandlot resume {run} --ticks N` makes it longer."
-        if ticks_before == 0 and _policy_sum(session) == first_policy:
+        if untrained and _policy_sum(session) == untrained:
             log.warning("Nothing was learned. A network waits for a full learner.batch. %s", longer)
         elif session.is_pretraining:
             log.warning("The run ended within the learner's pre-training. %s", longer)
