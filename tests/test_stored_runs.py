@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import sandlot
-from helpers import resume
+from helpers import resume, train
 from sandlot.lab.catalogue import LEARNERS
 
 STORED = Path(__file__).parent / "stored_runs"
@@ -23,5 +23,10 @@ def test_it_loads_plays_as_well_as_it_did_and_trains_on(learner):
         assert was["low"] - 1e-9 <= now.metrics[name].mean <= was["high"] + 1e-9
     if learner in ("ppo", "q-net", "autoencoder"):
         pytest.importorskip("torch")
+    (header, first, *_), curve = (run.path / "metrics.csv").read_text().split(), run.curve()
+    for name, value in zip(header.split(","), first.split(",")):
+        assert curve[name][0] == pytest.approx(float(value), rel=1e-5), name
+    assert (run.is_finished, run.caveat()) == (True, None)
+    train(run.plan.world.name, config=run.path / "run.toml", episodes=1)
     ticks = run.curve()["ticks"][-1]
     assert resume(run, ticks=20_000).curve()["ticks"][-1] > ticks

@@ -41,7 +41,7 @@ def test_eval_answers_as_python_does():
     options = {"episodes": 50, "seed": 2, "sight": "quantised", "vs": "slides"}
     expected = sandlot.evaluate("keepaway", "hand-coded", seats={1: "random"}, **options)
     assert result == expected.as_json()
-    assert result.keys() == {"episodes", "ticks", "metrics"}
+    assert result.keys() == {"episodes", "ticks", "cut_short", "metrics", "notes"}
     assert result["metrics"]["hold_seconds"]["mean"] == pytest.approx(result["ticks"] / 500)
 
 

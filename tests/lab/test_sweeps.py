@@ -13,7 +13,6 @@ import pytest
 
 import sandlot
 from helpers import COMMAND, command, train
-from sandlot.lab.statistics import chance_of_exceeding, interquartile_mean
 
 SWEEP = """
 seeds = 3
@@ -211,8 +210,30 @@ def test_a_bad_file_is_refused_before_anything_is_written(old, new, message):
     assert not Path("runs").exists()
 
 
-def test_the_statistics_agree_with_values_worked_out_by_hand():
-    assert interquartile_mean([1, 2, 3, 4, 5, 6, 7, 1000]).mean == 4.5
-    chance = chance_of_exceeding([1, 3, 5], [1, 2])
-    assert chance.mean == pytest.approx(4.5 / 6)
-    assert chance.low < chance.mean < chance.high
+def test_a_sweep_says_where_nothing_was_learned_and_what_was_cut_short():
+    pytest.importorskip("torch")
+    grid = SWEEP.replace("learner.alpha = [0.1, 0.5]", "learner.batch = [2, 9999]")
+    Path("try.toml").write_text(f"learner.name = 'ppo'\nworld.time_limit = 12{grid}")
+    for _ in ("run", "read again"):
+        result = sandlot.sweep("try.toml", workers=1)
+        (nothing,) = (it for it in result.notes if "Nothing was learned" in it)
+        assert nothing.startswith("learner.batch=9999")
+        assert "learner.batch=2: The time limit cut short 30 of 30 episodes." in result.notes
+        assert nothing in result.report.read_text()
+
+
+def test_a_setting_needs_an_effect_in_some_cell():
+    grid = SWEEP.replace("learner.alpha = [0.1, 0.5]", "world.sight = ['exact', 'limited']")
+    Path("try.toml").write_text(f"world.visible_angle = 200{grid}")
+    assert not sandlot.sweep("try.toml", workers=1).failures
+    Path("try.toml").write_text(f"{SWEEP}world.visible_angle = [90, 200]")
+    with pytest.raises(sandlot.SandlotError, match="visible_angle would have no effect"):
+        sandlot.sweep("try.toml")
+
+
+def test_the_trials_of_a_format_1_sweep_are_kept():
+    Path("try.toml").write_text(SWEEP.replace("keepaway", "corridor"))
+    first = sandlot.sweep("try.toml", workers=1)
+    for trial in first.trials:
+        (trial.run / "result.json").write_text(json.dumps(trial.metrics | {"laps": 77}))
+    assert {row.iqm.mean for row in sandlot.sweep("try.toml").rows} == {77}

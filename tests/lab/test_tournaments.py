@@ -1,11 +1,9 @@
 import json
 
-import numpy as np
 import pytest
 
 import sandlot
 from helpers import command
-from sandlot.lab.tournaments import _strengths
 
 
 def test_rivals_meet_from_both_sides_and_are_rated():
@@ -20,9 +18,10 @@ def test_rivals_meet_from_both_sides_and_are_rated():
     assert "walls" not in result.table["walls"]
 
 
-def test_three_wins_to_one_are_worth_191_elo_points():
-    strong, weak = _strengths(np.array([[0, 2.5], [0.5, 0]]))
-    assert strong - weak == pytest.approx(400 * np.log10(3))
+def test_winning_a_few_rounds_out_of_a_few_is_no_certainty():
+    result = sandlot.tournament("tanks", ["walls", "sittingduck"], episodes=3)
+    assert result.table["walls"]["sittingduck"].low < 0.5
+    assert result.ratings["walls"].low < result.ratings["walls"].mean
 
 
 def test_partners_who_keep_different_sides_do_worse_together():

@@ -9,7 +9,8 @@ from helpers import resume, train
 from sandlot import SandlotError
 from sandlot.core.game import Episodes
 from sandlot.lab.curve import ROWS, Curve
-from sandlot.lab.runs import CHECKPOINT, CURVE, POLICY, SETTINGS, locked
+from sandlot.lab.folders import claimed
+from sandlot.lab.runs import CHECKPOINT, CURVE, POLICY, SETTINGS
 
 
 def contents(folder):
@@ -98,7 +99,7 @@ def test_a_run_is_never_overwritten(small_run):
     before = contents(small_run)
     with pytest.raises(SandlotError, match="already holds a run"):
         train("keepaway", ticks=10, out=small_run.path)
-    with locked(small_run.path), pytest.raises(SandlotError, match="Another command"):
+    with claimed(small_run.path), pytest.raises(SandlotError, match="Another command"):
         resume(small_run, ticks=10)
     assert contents(small_run) == before
 
@@ -132,7 +133,7 @@ def test_weights_of_another_shape_never_reach_a_kernel(small_run):
 
 def test_a_later_format_asks_for_an_upgrade(small_run):
     path = small_run.path / SETTINGS
-    path.write_text(path.read_text().replace("format = 1", "format = 2"))
+    path.write_text(path.read_text().replace("format = 2", "format = 3"))
     with pytest.raises(SandlotError, match="upgrade"):
         sandlot.load(small_run)
 
@@ -140,7 +141,10 @@ def test_a_later_format_asks_for_an_upgrade(small_run):
 def test_the_curve_is_bounded_and_the_same_however_it_is_fed():
     rng, count = np.random.default_rng(0), 5000
     episodes = Episodes(
-        rng.integers(1, 99, count), rng.random((count, 2)), rng.random((count, 2, 1))
+        rng.integers(1, 99, count),
+        rng.random((count, 2)),
+        rng.random((count, 2, 1)),
+        np.zeros((count, 2), bool),
     )
     whole, pieces = Curve(["score"]), Curve(["score"])
     whole.add(episodes, [1])
@@ -151,6 +155,8 @@ def test_the_curve_is_bounded_and_the_same_however_it_is_fed():
     assert ROWS / 2 < len(table["score"]) <= ROWS
     assert (table["episodes"][-1], table["ticks"][-1]) == (count, episodes.ticks.sum())
     assert table["score"][0] == pytest.approx(episodes.metrics[:16, 1].mean())
+    assert np.diff(table["episodes"]).min() == 16
+    assert table["score"][-1] == pytest.approx(episodes.metrics[-24:, 1].mean())
 
 
 def test_many_short_episodes_do_not_make_spells_grow_without_end():

@@ -11,6 +11,7 @@ from helpers import command
 from sandlot.lab.catalogue import STUDIES
 from sandlot.lab.statistics import Estimate
 from sandlot.studies.study import Arm, Claim, Study, Verdict, figure
+from sandlot.worlds import VERSIONS
 
 ran, failing = [], set()
 
@@ -34,9 +35,10 @@ def measure(results):
 TOY = Study(
     title="Toy",
     source="Nobody",
+    world="corridor",
     seeds=3,
     arms=[Arm("first", first), Arm("second", second, after="first")],
-    claims={"All": [figure(name, it, 6, measure) for name, it in zip("abc", (22, 25, 40))]},
+    claims={"All": [figure(name, it, 9, measure) for name, it in zip("abc", (22, 25, 45))]},
     illustrate=lambda seeds: [],
 )
 
@@ -52,7 +54,7 @@ def _toy(monkeypatch):
 @pytest.mark.usefixtures("_toy")
 def test_verdicts_come_from_the_interval_over_seeds():
     findings = sandlot.reproduce("toy").findings()
-    assert findings[0].ours == pytest.approx((22, 22 - 4.968, 22 + 4.968), abs=1e-3)
+    assert findings[0].ours == pytest.approx((22, 22 - 8.073, 22 + 8.073), abs=1e-3)
     assert [it.verdict for it in findings] == ["reproduced", "inconclusive", "not reproduced"]
     saved = json.loads(Path("runs/toy/verdicts.json").read_text())
     assert [claim["verdict"] for claim in saved["claims"]] == [it.verdict for it in findings]
@@ -100,6 +102,16 @@ def test_a_damaged_trial_is_named():
         sandlot.reproduce("toy")
 
 
+@pytest.mark.usefixtures("_toy")
+def test_trials_of_an_earlier_world_are_reported_on_but_not_added_to(monkeypatch):
+    sandlot.reproduce("toy")
+    Path("runs/toy/study.toml").write_text('format = 1\nstudy = "toy"\nquick = false\n')
+    monkeypatch.setitem(VERSIONS, "corridor", 1)
+    assert sandlot.reproduce("toy").findings()[0].ours.mean == 22
+    with pytest.raises(sandlot.SandlotError, match="world_version = 0"):
+        sandlot.reproduce("toy", seeds=4)
+
+
 @pytest.mark.parametrize("study", STUDIES)
 def test_every_study_runs_quick_and_gives_no_verdict(study):
     if study in ("social-laws", "robocode"):
@@ -110,4 +122,5 @@ def test_every_study_runs_quick_and_gives_no_verdict(study):
     assert "no verdict" in answer["note"]
     assert {claim["verdict"] for claim in answer["claims"]} == {"no verdict"}
     assert np.mean([claim["ours"]["mean"] is not None for claim in answer["claims"]]) > 0.7
+    assert any("Nothing was learned" in it for it in answer["notes"]) == (study == "robocode")
     assert Path(answer["report"]).stat().st_size > 20_000

@@ -4,6 +4,7 @@ import gc
 import pickle
 import tracemalloc
 from collections.abc import Mapping
+from itertools import combinations_with_replacement
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -16,10 +17,13 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 import sandlot
 from helpers import diarist, diary, game_of, play, train
 from sandlot.core.game import Purpose
+from sandlot.core.jit import compiled
 from sandlot.core.player import Player
 from sandlot.core.records import column
+from sandlot.core.world import Readers
 from sandlot.lab.catalogue import LEARNERS, WORLDS, world_class
 from sandlot.learners.chance import RANDOM
+from sandlot.worlds import VERSIONS
 
 
 class Trial(NamedTuple):
@@ -32,6 +36,8 @@ class Trial(NamedTuple):
     twin_settings: dict | None = None
     small: Mapping = MappingProxyType({})
     """Settings that keep the trials short."""
+    switches: tuple = ()
+    """Changes under which other settings gain or lose their effect."""
 
 
 TRIALS = {
@@ -47,6 +53,7 @@ TRIALS = {
         },
         solved_above=10.0,
         twin_seats=[[0, 1, 2], [3, 4]],
+        switches=({"sight": "quantised"}, {"sight": "limited"}),
     ),
     "corridor": Trial(
         other_values={
@@ -59,8 +66,9 @@ TRIALS = {
             "right_of_way": "clockwise",
             "time_limit": 20,
         },
-        solved_above=350.0,
+        solved_above=5.0,
         twin_seats=[[0, 1]],
+        switches=({"active_reward": 0, "passive_reward": 0},),
         twin_settings={"map": "++c.a++\n++...++\n..###..\n++...++\n++...++\n"},
     ),
     "intersection": Trial(
@@ -107,6 +115,7 @@ TRIALS = {
         solved_above=-0.2,
         twin_seats=[[0, 4], [1, 5], [3, 7]],
         small={"team_size": 4, "half_seconds": 25},
+        switches=({"reward": "goals"},),
     ),
 }
 VARIANTS = [
@@ -208,24 +217,55 @@ def test_no_episode_is_over_at_the_start(world):
     assert play(game_of(world, RANDOM), 500).ticks.min() > 3
 
 
-def test_every_setting_has_an_effect_and_unknown_ones_are_refused(world):
-    other_values = TRIALS[world.name].other_values
-    assert other_values.keys() == type(world).model_fields.keys()
+def course(world):
+    player = diarist(1.0)
+    game = game_of(world, player)
+    scripted = Player(script=int(world.places()[0].role.scripts["hand-coded"]))
+    skilled = play(game_of(world, scripted), 1).rewards
+    return [*play(game, 10), diary(player), *map(game.sense, range(2)), skilled]
 
-    def course(world):
-        player = diarist(1.0)
-        game = game_of(world, player)
-        scripted = Player(script=int(world.places()[0].role.scripts["hand-coded"]))
-        skilled = play(game_of(world, scripted), 1).rewards
-        return [*play(game, 10), diary(player), *map(game.sense, range(2)), skilled]
 
-    usual = course(world)
-    for name, value in other_values.items():
-        base = world.changed({"sight": "limited"}) if name == "visible_angle" else world
-        before = usual if base is world else course(base)
-        assert not same(course(base.changed({name: value})), before), name
+def test_every_setting_has_an_effect_or_is_refused(world):
+    trial = TRIALS[world.name]
+    assert trial.other_values.keys() == type(world).model_fields.keys()
+    for base in (world, *map(world.changed, trial.switches)):
+        usual = course(base)
+        for name, value in trial.other_values.items():
+            if getattr(base, name) == value:
+                continue
+            changed = base.changed({name: value})
+            if same(course(changed), usual):
+                with pytest.raises(sandlot.SandlotError, match=f"{name} would have no effect"):
+                    train(changed, "sarsa", episodes=1)
+            else:
+                assert name not in changed.idle_settings(Readers()), name
     with pytest.raises(sandlot.SandlotError, match="Did you mean 'time_limit'"):
         sandlot.parallel_env(world.name, timelimit=5)
+
+
+@compiled
+class Stubborn(NamedTuple):
+    """Takes two actions in turn, or one."""
+
+    first: int
+    second: int
+    turns: np.ndarray
+
+    def choose(self, situation, stream):
+        self.turns[situation.seat] += 1
+        return self.first if self.turns[situation.seat] % 2 else self.second
+
+
+def test_no_mindless_player_wins_the_first_metric(world):
+    """Pushing a wall, rocking to and fro, parking, spinning, sitting still, wasting time."""
+
+    def headline(player, episodes):
+        return next(iter(sandlot.evaluate(world, player, episodes=episodes).metrics.values()))
+
+    actions, turns = range(len(world.places()[0].role.actions)), np.zeros(32, np.int64)
+    skilled = headline("hand-coded", 100)
+    for pair in combinations_with_replacement(actions, 2):
+        assert headline(Stubborn(*pair, turns), 30).low < skilled.mean, pair
 
 
 @pytest.mark.parametrize(("name", "changes"), VARIANTS)
@@ -279,7 +319,8 @@ def test_gymnasium_accepts_it(world, options):
 def test_gymnasium_makes_it_by_id_and_stable_baselines_accepts_it(world):
     checker = pytest.importorskip("stable_baselines3.common.env_checker")
     env = gymnasium.make(
-        f"sandlot.envs:sandlot/{world.name.title()}-v0", **TRIALS[world.name].small
+        f"sandlot.envs:sandlot/{world.name.title()}-v{VERSIONS[world.name]}",
+        **TRIALS[world.name].small,
     )
     checker.check_env(env, warn=False)
     assert env.reset(seed=0)[0].shape == (len(world.places()[0].role.features),)

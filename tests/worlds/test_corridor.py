@@ -118,7 +118,7 @@ def test_pushing_a_wall_counts_as_forward_moves_but_not_as_laps():
     game = ring("a...c", time_limit=30)
     for _ in range(30):
         step(game, FORWARD, FORWARD)
-    forward_moves, laps = game.collect().metrics[0, 0, :2]
+    laps, forward_moves = game.collect().metrics[0, 0, :2]
     assert forward_moves == 30
     assert 0 < laps < 0.1
 
@@ -132,7 +132,7 @@ def test_a_full_circuit_is_one_lap():
             step(game, action, STOP)
     for action in (FORWARD, FORWARD, STOP):
         step(game, action, STOP)
-    assert game.collect().metrics[0, 0, 1] == pytest.approx(1)
+    assert game.collect().metrics[0, 0, 0] == pytest.approx(1)
 
 
 def edited(line, text):

@@ -200,3 +200,11 @@ def test_a_blind_driver_alone_on_the_road_always_arrives(script):
 def test_many_trips_have_time_to_be_made():
     result = sandlot.evaluate("intersection", "hand-coded", episodes=2, trips=30)
     assert result.metrics["arrival_rate"].mean == 1.0
+
+
+def test_parking_wins_only_the_crash_rate():
+    def park(features):
+        return Action.SLOWER if features[40] > 0.1 else Action.NOTHING
+
+    metrics = sandlot.evaluate("intersection", park, episodes=2, trips=1, trip_ticks=40).metrics
+    assert [metrics[name].mean for name in ("arrival_rate", "crash_rate")] == [0, 0]

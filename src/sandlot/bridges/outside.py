@@ -12,6 +12,7 @@ from sandlot.core.errors import SandlotError, checked_count, unknown
 from sandlot.core.game import LARGEST_SEED, Game
 from sandlot.core.player import EXTERNAL, Player
 from sandlot.core.world import Role, World
+from sandlot.lab import idle
 from sandlot.lab.own_code import Nameable, named, table_of
 from sandlot.lab.plan import Terms, layered, player_names, terms_from, world_from
 from sandlot.lab.seating import Seating, fixed_player, seat_players
@@ -32,7 +33,9 @@ class Table(NamedTuple):
                 return EXTERNAL, [0] * len(seats)
             return fixed_player(self.world, name, seats)
 
-        return seat_players(self.world, self.terms, recruit)
+        seating = seat_players(self.world, self.terms, recruit)
+        idle.refuse(idle.idle_in_play(self.world, {}, seating.players))
+        return seating
 
 
 def lay_table(

@@ -14,6 +14,7 @@ from sandlot.core.game import Game, Purpose
 from sandlot.core.player import EXTERNAL
 from sandlot.core.records import Floats, column
 from sandlot.core.world import World
+from sandlot.lab import idle
 from sandlot.lab.catalogue import world_class
 from sandlot.lab.own_code import Nameable, table_of
 
@@ -39,6 +40,7 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
     """
 
     def __init__(self, world: World, render_mode: str | None = None) -> None:
+        idle.refuse(idle.idle_in_play(world, {}, [EXTERNAL]))
         places, self._camera = world.places(), Camera(world, render_mode)
         self.metadata = {"name": f"sandlot_{world.name}", **self._camera.metadata}
         self.render_mode = render_mode

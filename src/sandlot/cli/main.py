@@ -194,7 +194,7 @@ def watch(
             config=config,
             settings=parse_settings(changes),
         )
-    print(f"Wrote {out}. {film.footage.ending}")
+    printing.lines([*film.match.caveats(), f"Wrote {out}. {film.footage.ending}"])
 
 
 @app.command()
@@ -209,9 +209,9 @@ def report(
         written = sandlot.report(*runs, out=out, watcher=watcher)
     if as_json:
         results = {name: result.as_json() for name, result in written.learned.items()}
-        print_json({"report": str(written.path), "runs": results})
+        print_json({"report": str(written.path), "runs": results, "notes": written.remarks})
     else:
-        print(f"Wrote {written.path}.")
+        printing.lines([*written.remarks, f"Wrote {written.path}."])
 
 
 @app.command()
@@ -241,7 +241,9 @@ def _sum_up(run: "Run", as_json: bool) -> None:
     (learned,) = written.learned.values()
     if as_json:
         scripted = {name: result.as_json() for name, result in written.scripted.items()}
-        print_json({"run": str(run), "trained": trained, **learned.as_json(), "scripted": scripted})
+        about = {"run": str(run), "seed": run.plan.terms.seed, "trained": trained}
+        print_json({**about, **learned.as_json(), "notes": written.remarks, "scripted": scripted})
     else:
-        printing.comparison({"learned": learned, **written.scripted})
+        printing.comparison({"learned": learned, **written.scripted}, run.plan.terms.seed)
+        printing.lines(written.remarks)
         print(f"Curves and a replay: {written.path}")

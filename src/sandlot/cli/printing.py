@@ -33,6 +33,11 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     console.print()
 
 
+def lines(texts: Iterable[str]) -> None:
+    for text in texts:
+        print(text)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
@@ -75,6 +80,7 @@ def _settings(section: str, settings: Mapping[str, Any]) -> None:
 def evaluation(result: "Evaluation") -> None:
     table(["Metric", "Mean (95% interval)"], result.metrics.items())
     print(f"{counted(result.episodes, 'episode')}, {result.ticks:,} ticks{result.against()}.")
+    lines(result.remarks())
 
 
 def battle(result: "Battle") -> None:
@@ -96,11 +102,11 @@ def visit(result: "Visit") -> None:
         print(f"Saved {result.run}.")
 
 
-def comparison(results: Mapping[str, "Evaluation"]) -> None:
+def comparison(results: Mapping[str, "Evaluation"], seed: int) -> None:
     first = next(iter(results.values()))
     names = list(first.metrics)[:2]
     episodes = counted(first.episodes, "fresh episode")
-    print(f"Means and 95% intervals over the same {episodes}{first.against()}:\n")
+    print(f"Means and 95% intervals over the same {episodes} (--seed {seed}){first.against()}:\n")
     rows = [(label, *(it.metrics[name] for name in names)) for label, it in results.items()]
     table(["Player", *names], rows)
 
@@ -109,14 +115,16 @@ def outcome(study: "Outcome") -> None:
     for heading, rows in study.tables().items():
         print(f"{heading}\n")
         table(rows.headings, rows.rows)
+    lines(study.notes)
     print(f"{study.caveat()} The report: {study.report}")
 
 
 def sweep(result: "Sweep") -> None:
     table(*result.table())
+    lines(result.notes)
     for failure in result.failures:
         print(f"FAILED  {failure}")
-    print(f"With 95% bootstrap intervals. The report: {result.report}, beside results.csv")
+    print(f"With 95% intervals over seeds. The report: {result.report}, beside results.csv")
 
 
 def tournament(result: "Tournament") -> None:
@@ -125,6 +133,7 @@ def tournament(result: "Tournament") -> None:
     rows = [(one, *(result.table[one].get(other, "") for other in names)) for one in names]
     table(["", *names], rows)
     table(["Player", "Mean over partners" if result.cross_play else "Elo"], result.ratings.items())
+    lines(result.notes)
 
 
 def replays(results: Sequence["Replay"]) -> None:

@@ -14,7 +14,7 @@ from sandlot.core.loop import Occupant, Pause, Table
 from sandlot.core.plain import Plain
 from sandlot.core.player import Player
 from sandlot.core.program import Link, Program
-from sandlot.core.records import Doubles, Floats, Integers
+from sandlot.core.records import Doubles, Flags, Floats, Integers
 from sandlot.core.streams import Stream, subkey
 from sandlot.core.world import Rules, Seat, World
 
@@ -38,6 +38,13 @@ class Episodes(NamedTuple):
     """[episode, seat]"""
     metrics: Doubles
     """[episode, seat, metric]"""
+    truncations: Flags
+    """[episode, seat]"""
+
+    def cut_short(self, world: World, seats: Sequence[int]) -> int:
+        """In how many the time limit stopped one of `seats` before its time."""
+        stopped = self.truncations[:, list(seats)].any(axis=1)
+        return 0 if world.plays_to_the_limit else int(stopped.sum())
 
 
 class Game:
@@ -64,6 +71,7 @@ class Game:
             time_limit=world.longest_episode(),
             tick_by_tick=tick_by_tick,
             episode_ticks=np.zeros(results_kept, np.int64),
+            episode_truncations=np.zeros((results_kept, len(self.board.seats)), np.bool_),
             episode_rewards=np.zeros((results_kept, len(self.board.seats))),
             episode_metrics=np.zeros((results_kept, *self.board.metrics.shape)),
         )
@@ -87,6 +95,7 @@ class Game:
             self._table.episode_ticks[:count].copy(),
             self._table.episode_rewards[:count].copy(),
             self._table.episode_metrics[:count].copy(),
+            self._table.episode_truncations[:count].copy(),
         )
 
     def sense(self, seat: int) -> Floats:

@@ -8,7 +8,7 @@ from sandlot.core.errors import SandlotError
 from sandlot.core.jit import compiled, inline, natural
 from sandlot.core.player import NO_ACTION
 from sandlot.core.program import Link, call
-from sandlot.core.records import Doubles, Integers, Records
+from sandlot.core.records import Doubles, Flags, Integers, Records
 from sandlot.core.streams import below, subkey
 
 
@@ -49,6 +49,7 @@ class Table(NamedTuple):
     time_limit: int
     tick_by_tick: bool
     episode_ticks: Integers
+    episode_truncations: Flags
     episode_rewards: Doubles
     episode_metrics: Doubles
 
@@ -180,6 +181,7 @@ def _end_episode(table: Table, board: Board) -> None:
     table.episode_ticks[clock.logged] = clock.tick
     for seat in range(len(board.seats)):
         call(table.rules, Ask.MEASURE.value, seat)
+        table.episode_truncations[clock.logged, seat] = board.seats[seat].truncated
         table.episode_rewards[clock.logged, seat] = board.accounts[seat].earned
         for metric in range(board.metrics.shape[1]):
             table.episode_metrics[clock.logged, seat, metric] = board.metrics[seat, metric]

@@ -1,7 +1,7 @@
 """The contracts that players and learners keep."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple, Protocol, Self, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
 
 from numpy.typing import NDArray
 
@@ -135,6 +135,9 @@ class Trainee(ABC):
 class Learner(Named):
     """A learning method's settings. It checks any tensors that it is given: kernels do not."""
 
+    reads_features: ClassVar[bool] = True
+    """False for one that reads only the table state."""
+
     @abstractmethod
     def trainee(self, team: Team, seed: int, tensors: Tensors | None) -> Trainee:
         """Start afresh, or from a policy or a checkpoint."""
@@ -146,6 +149,10 @@ class Learner(Named):
     def continued(self) -> Self:
         """These settings, for a run that starts from a policy that they trained."""
         return self
+
+    def idle_settings(self, world: World, team: Team, *, continued: bool) -> dict[str, str]:
+        """Those that can have no effect, given the others, each with the reason."""
+        return {}
 
     def curriculum(self, world: World) -> list[tuple[World, int]]:
         """Variants of `world` to train in before it, each with its number of episodes."""

@@ -29,6 +29,11 @@ def text_or_file(given: str) -> str:
     return text
 
 
+def idle_if(condition: bool, reason: str, *names: str) -> dict[str, str]:
+    """An entry of `idle_settings`."""
+    return dict.fromkeys(names, reason) if condition else {}
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True

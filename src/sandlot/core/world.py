@@ -1,7 +1,8 @@
 """The contract that every world keeps."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from pydantic import Field
@@ -41,12 +42,26 @@ class Place(NamedTuple):
     side: int
 
 
+class Bounds(NamedTuple):
+    low: float
+    high: float
+
+
+ANY_NUMBER, AMOUNT, SHARE = Bounds(-math.inf, math.inf), Bounds(0.0, math.inf), Bounds(0.0, 1.0)
+
+
 class Metric(NamedTuple):
     name: str
     about: str
     is_share: bool = False
     lowered_by: tuple[str, ...] = ()
     """The roles for which less is better."""
+    is_amount: bool = False
+    """It is never negative, as a count or a time is not."""
+
+    @property
+    def bounds(self) -> Bounds:
+        return SHARE if self.is_share else AMOUNT if self.is_amount else ANY_NUMBER
 
 
 class Lesson(NamedTuple):
@@ -56,6 +71,19 @@ class Lesson(NamedTuple):
     """Pays for that behaviour."""
     unguided: "World"
     """Pays for no behaviour in particular."""
+
+
+class Readers(NamedTuple):
+    """What a game's players make use of. The default leaves nothing out."""
+
+    features: bool = True
+    states: bool = True
+    scripts: Sequence[int] | None = None
+    """Those that play, if that is known."""
+    only_scripts: bool = False
+
+    def may_play(self, script: int) -> bool:
+        return self.scripts is None or script in self.scripts
 
 
 class Seat(Record):
@@ -109,6 +137,10 @@ class World(Named):
     """Who fills the opposing seats. With None, the player fills every seat of its role."""
     sides_compete: ClassVar[bool] = True
     """If not, a tournament treats the sides as partners."""
+    plays_to_the_limit: ClassVar[bool] = False
+    """The time limit is an episode's usual end, and cuts nothing short."""
+    has_encounters: ClassVar[bool] = True
+    """False says that the rules never set `Seat.engaged`."""
     default_learner: ClassVar[str] = "q"
     default_ticks: ClassVar[int] = 1_000_000
     default_episodes: ClassVar[int] = 1000
@@ -140,6 +172,10 @@ class World(Named):
 
     def lessons(self) -> tuple[Lesson, ...]:
         return ()
+
+    def idle_settings(self, readers: Readers) -> dict[str, str]:
+        """Those that can have no effect, given the others, each with the reason."""
+        return {}
 
     def roles(self) -> dict[str, Role]:
         return {place.role.name: place.role for place in self.places()}

@@ -8,7 +8,8 @@ import numpy as np
 
 from sandlot.core.game import Episodes
 from sandlot.core.records import Doubles
-from sandlot.lab.statistics import t_quantile
+from sandlot.core.world import Bounds
+from sandlot.lab.statistics import estimate_from_moments
 
 ROWS = 512
 _LEAST_IN_A_STRETCH = 8
@@ -53,25 +54,25 @@ class Curve:
 
     def table(self) -> dict[str, Doubles]:
         """Episodes and ticks so far, and the other columns' means over each stretch."""
-        sums = self.sums[self.sums[:, _EPISODES] > 0]
+        sums = self._stretches()
         rows = np.hstack([sums[:, :2].cumsum(axis=0), sums[:, 2:] / sums[:, :1]])
         return dict(zip(self.columns, rows.T))
 
-    def band(self, column: str, points: int) -> tuple[Doubles, Doubles, Doubles, Doubles]:
+    def band(self, column: str, points: int, bounds: Bounds) -> tuple[Doubles, ...]:
         """Ticks so far, and the column's mean and 95% interval, in about `points` stretches."""
-        rows = self.sums[self.sums[:, _EPISODES] > 0]
+        rows = self._stretches()
         # A stretch of two or three episodes has an interval so wide as to flatten the curve.
         points = max(1, min(points, len(rows), self.episodes // _LEAST_IN_A_STRETCH))
         sums = np.array([it.sum(axis=0) for it in np.array_split(rows, points)])
         count, index = sums[:, _EPISODES], self.columns.index(column)
         mean, mean_square = sums[:, index] / count, sums[:, index + len(self.columns)] / count
-        freedom = np.maximum(count - 1.0, 1.0)
-        margin = t_quantile(freedom) * np.sqrt(np.maximum(mean_square - mean**2, 0.0) / freedom)
-        return sums[:, _TICKS].cumsum(), mean, mean - margin, mean + margin
+        moments = zip(count.astype(int), mean, mean_square - mean**2)
+        estimates = np.array([estimate_from_moments(*it, bounds) for it in moments])
+        return sums[:, _TICKS].cumsum(), *estimates.T
 
     def recent(self, column: str) -> float:
         """The column's mean over about the last twentieth of the run."""
-        sums = self.sums[self.sums[:, _EPISODES] > 0]
+        sums = self._stretches()
         last = sums[-(len(sums) // 20 + 1) :].sum(axis=0)
         return float(last[self.columns.index(column)] / max(last[_EPISODES], 1.0))
 
@@ -82,3 +83,16 @@ class Curve:
         for episodes, ticks, *means in zip(*self.table().values()):
             writer.writerow([int(episodes), int(ticks), *(f"{mean:.6g}" for mean in means)])
         return text.getvalue()
+
+    def restore(self, sums: Doubles, metrics: Sequence[str]) -> None:
+        """Take `sums` whose metrics may be in another order."""
+        stored = [*self.columns[: -len(metrics)], *metrics]
+        order = [stored.index(name) for name in self.columns]
+        self.sums = np.ascontiguousarray(sums[:, [*order, *(n + len(order) for n in order)]])
+
+    def _stretches(self) -> Doubles:
+        """The rows in use. A short last one joins the one before, or it would be the noisiest."""
+        sums = self.sums[self.sums[:, _EPISODES] > 0]
+        if len(sums) > 1 and sums[-1, _EPISODES] < sums[0, _EPISODES]:
+            return np.vstack([sums[:-2], sums[-2:].sum(axis=0)])
+        return sums

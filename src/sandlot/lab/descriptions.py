@@ -10,7 +10,7 @@ from sandlot.lab.catalogue import LEARNERS, STUDIES, WORLDS, learner_class, worl
 from sandlot.lab.files import PathLike
 from sandlot.lab.own_code import Nameable, table_of
 from sandlot.lab.plan import Plan, layered, read_config
-from sandlot.lab.seating import scripted_names
+from sandlot.lab.sources import scripted_names
 
 
 def catalogue() -> dict[str, Any]:

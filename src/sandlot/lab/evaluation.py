@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,21 +11,17 @@ from sandlot.core.game import Episodes, Game, Purpose
 from sandlot.core.player import Player
 from sandlot.core.records import Doubles
 from sandlot.core.world import Metric, World
-from sandlot.lab.catalogue import LEARNERS, world_class
+from sandlot.lab import idle
+from sandlot.lab.catalogue import world_class
+from sandlot.lab.dependencies import changed_since
 from sandlot.lab.files import PathLike
 from sandlot.lab.own_code import Nameable, named, table_of
 from sandlot.lab.pacing import Progress, Watcher, spells, unwatched
-from sandlot.lab.plan import Terms, layered, player_names, read_config, terms_from, world_from
-from sandlot.lab.runs import SETTINGS, Run, load
-from sandlot.lab.seating import (
-    SELF,
-    Seating,
-    fixed_player,
-    is_scripted,
-    scripted_names,
-    seat_players,
-)
-from sandlot.lab.statistics import Estimate, estimate_mean, estimate_share
+from sandlot.lab.plan import Terms, Tree, layered, player_names, read_config, terms_from, world_from
+from sandlot.lab.runs import Run, load
+from sandlot.lab.seating import Seating, fixed_player, seat_players
+from sandlot.lab.sources import SELF, Source, brief, scripted_names, source_of
+from sandlot.lab.statistics import Estimate, estimate_mean
 
 MOST_EPISODES = 1_000_000
 
@@ -39,14 +34,26 @@ class Evaluation:
     """Means over episodes and the player's seats, with 95% intervals."""
     vs: tuple[str, ...] = field(default=(), kw_only=True, compare=False)
     """Who filled the opposing seats, if others did."""
+    cut_short: int = field(default=0, kw_only=True)
+    """Episodes that the time limit stopped. Their metrics are those of the time that they had."""
+    notes: tuple[str, ...] = field(default=(), kw_only=True, compare=False)
+    """What a reader must know of the players, such as that a run is unfinished."""
 
     def against(self) -> str:
         """To end a sentence with."""
-        return f", against {' or '.join(Path(name).name for name in self.vs)}" if self.vs else ""
+        return f", against {' or '.join(self.vs)}" if self.vs else ""
+
+    def remarks(self) -> list[str]:
+        return [*self.notes, *cut_short_remark(self.cut_short, self.episodes)]
 
     def as_json(self) -> dict[str, Any]:
         metrics = {name: estimate.as_json() for name, estimate in self.metrics.items()}
-        return {"episodes": self.episodes, "ticks": self.ticks, "metrics": metrics}
+        played = {"episodes": self.episodes, "ticks": self.ticks, "cut_short": self.cut_short}
+        return {**played, "metrics": metrics, "notes": list(self.notes)}
+
+
+def cut_short_remark(cut_short: int, episodes: int) -> list[str]:
+    return [f"The time limit cut short {cut_short:,} of {episodes:,} episodes."] * (cut_short > 0)
 
 
 class Match(NamedTuple):
@@ -55,6 +62,9 @@ class Match(NamedTuple):
     world: World
     terms: Terms
     player: str
+    notes: tuple[str, ...] = ()
+    inherited: Tree | None = None
+    """Settings that came with a run, and are not the user's changes."""
 
     def seating(self) -> Seating:
         def recruit(name: str | None, seats: list[int]) -> tuple[Player, list[int]]:
@@ -63,6 +73,19 @@ class Match(NamedTuple):
             )
 
         return seat_players(self.world, self.terms, recruit)
+
+    def checked_seating(self) -> Seating:
+        """Refuses a setting that these players give no effect."""
+        seating = self.seating()
+        idle.refuse(idle.idle_in_play(self.world, self.inherited or {}, seating.players))
+        return seating
+
+    def caveats(self) -> tuple[str, ...]:
+        """Its notes, and what must be said of each run that plays."""
+        names = dict.fromkeys(it for it in (self.player, *self.terms.others()) if it != SELF)
+        runs = (name for name in names if source_of(name, self.world) == Source.RUN)
+        said = (f"{brief(it, self.world)}: {text}" for it in runs if (text := load(it).caveat()))
+        return (*self.notes, *said)
 
 
 def arrange_match(
@@ -75,17 +98,15 @@ def arrange_match(
     seats: Mapping[int, Nameable] | None = None,
     config: PathLike | None = None,
     settings: Mapping[str, Any] | None = None,
+    as_trained: bool = True,
     **world_settings: Any,
 ) -> Match:
-    """Resolve the settings. If `player` is a run, its own world and role are the defaults."""
-    name, defaults, table = named(player), {}, table_of(world, world_settings)
-    if (
-        not is_scripted(world_class(table["name"]).parse({}), name)
-        and Path(name, SETTINGS).exists()
-    ):
-        own = load(name).plan.tree()
-        if own["world"]["name"] == table["name"]:
-            defaults = {key: own[key] for key in ("world", "role")}
+    """Resolve the settings. If `player` is a run, its world, role and line-up are the defaults."""
+    name, table = named(player), table_of(world, world_settings)
+    is_run = source_of(name, world_class(table["name"]).parse({})) == Source.RUN
+    run = load(name) if is_run else None
+    run = run if run and run.plan.world.name == table["name"] else None
+    defaults = {key: run.plan.tree()[key] for key in ("world", "role")} if run else {}
     asked = {
         "world": table,
         "seed": seed,
@@ -93,7 +114,7 @@ def arrange_match(
         "vs": player_names(vs),
         "seats": {seat: named(occupant) for seat, occupant in (seats or {}).items()},
     }
-    for_training = ("learner", "ticks", "episodes", "init")
+    for_training = ("learner", "ticks", "episodes", "init", "copy_episodes")
     for key in layered(settings or {}):
         if key in for_training:
             raise SandlotError(f"{key} is a setting for training, and has no effect here.")
@@ -102,7 +123,37 @@ def arrange_match(
     }
     tree = layered(defaults, from_file, settings or {}, asked)
     resolved = world_from(tree)
-    return Match(resolved, terms_from(tree, resolved), name)
+    inherited = layered(defaults, idle.inherited_from(config))
+    match = Match(resolved, terms_from(tree, resolved), name, inherited=inherited)
+    idle.refuse(idle.idle_opponents(resolved, match.terms))
+    if run is None or not as_trained:
+        return match
+    return _lined_up_as_trained(match, run, chose_vs="vs" in tree)
+
+
+def _lined_up_as_trained(match: Match, run: Run, *, chose_vs: bool) -> Match:
+    """Keep the others whom the run trained with, wherever the user has named nobody.
+
+    A world's usual opponent is the yardstick for all its runs, so that one stays, with a note.
+    """
+    world, terms, trained = match.world, match.terms, own_match(run)
+    if terms.role != trained.terms.role:
+        return match
+    fits = len(world.places()) == len(run.plan.world.places())
+    given_away = terms.opposing_seats(world) if chose_vs else set()
+    kept = {n: it for n, it in trained.terms.seats.items() if fits and n not in given_away}
+    vs = terms.vs if chose_vs or world.default_opponent else trained.terms.vs
+    terms, notes = terms.changed({"vs": vs, "seats": kept | terms.seats}), list(trained.notes)
+    label = brief(match.player, world)
+    if not chose_vs and vs != trained.terms.vs:
+        rivals = " or ".join(brief(name, world) for name in trained.terms.vs)
+        notes.append(f"{label} was trained against {rivals}, not {vs[0]}. --vs chooses.")
+    if kept:
+        listed = ", ".join(f"{n}={brief(terms.seats[n], world)}" for n in kept)
+        notes.append(f"Seats that {label} did not fill in training are played by: {listed}.")
+    elif trained.terms.seats and not fits:
+        notes.append(f"{label} was trained with --seat, which is dropped: the seats differ here.")
+    return match._replace(terms=terms, notes=tuple(notes))
 
 
 def evaluate(
@@ -114,21 +165,28 @@ def evaluate(
     **options: Any,
 ) -> Evaluation:
     """Play `episodes` with a scripted player's name or a run. `options` are `arrange_match`'s."""
-    return judge(arrange_match(world, player, **options), episodes, watcher)
+    match = arrange_match(world, player, **options)
+    return judge(match, episodes, watcher, match.checked_seating())
 
 
-def judge(match: Match, episodes: int | None = None, watcher: Watcher = unwatched) -> Evaluation:
+def judge(
+    match: Match,
+    episodes: int | None = None,
+    watcher: Watcher = unwatched,
+    seating: Seating | None = None,
+) -> Evaluation:
     episodes = match.world.default_episodes if episodes is None else episodes
     episodes = checked_count("episodes", episodes, 1, MOST_EPISODES)
-    task = f"Evaluating {Path(match.player).name}"
+    task = f"Evaluating {brief(match.player, match.world)}"
     result = judge_seated(
         match.world,
-        match.seating(),
+        seating or match.seating(),
         match.terms.seed,
         episodes,
         lambda share: watcher(Progress(task, share)),
     )
-    return replace(result, vs=match.terms.vs)
+    vs = tuple(brief(name, match.world) for name in match.terms.vs)
+    return replace(result, vs=vs, notes=match.caveats())
 
 
 def judge_seated(
@@ -140,7 +198,8 @@ def judge_seated(
 ) -> Evaluation:
     played = play_seated(world, seating, seed, episodes, advance)
     metrics = estimates(world.metrics, played.metrics[:, seating.own_seats].mean(axis=1))
-    return Evaluation(episodes, int(played.ticks.sum()), metrics)
+    cut_short = played.cut_short(world, seating.own_seats)
+    return Evaluation(episodes, int(played.ticks.sum()), metrics, cut_short=cut_short)
 
 
 def play_seated(
@@ -159,20 +218,27 @@ def play_seated(
 def estimates(metrics: Sequence[Metric], samples: Doubles) -> dict[str, Estimate]:
     """`samples` is [episode, metric]."""
     return {
-        metric.name: (estimate_share if metric.is_share else estimate_mean)(column)
+        metric.name: estimate_mean(column, metric.bounds)
         for metric, column in zip(metrics, samples.T)
     }
 
 
 def own_match(run: Run) -> Match:
     """The run as it trained. An opponent that learned beside it is there too, frozen."""
-    terms, itself = run.plan.terms, str(run.path.resolve())
-    own = (*LEARNERS, run.plan.learner.name, SELF)
+    plan, itself = run.plan, str(run.path.resolve())
+
+    def fixed(name: str) -> str:
+        return itself if source_of(name, plan.world, plan.learner.name) == Source.LEARNER else name
+
     changes = {
-        "vs": [itself if name in own else name for name in terms.vs],
-        "seats": {n: itself if name in own else name for n, name in terms.seats.items()},
+        "vs": list(map(fixed, plan.terms.vs)),
+        "seats": {seat: fixed(name) for seat, name in plan.terms.seats.items()},
     }
-    return Match(run.plan.world, terms.changed(changes), itself)
+    notes = tuple(
+        f"{brief(name, plan.world)} has changed since {brief(itself, plan.world)} trained with it."
+        for name in changed_since(run.history, plan)
+    )
+    return Match(plan.world, plan.terms.changed(changes), itself, notes)
 
 
 def baselines(run: Run, watcher: Watcher = unwatched) -> dict[str, Evaluation]:

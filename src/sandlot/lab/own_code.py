@@ -36,7 +36,7 @@ def is_own(name: str) -> bool:
 def named(thing: Nameable) -> str:
     """The name by which `thing` can be looked up from now on."""
     if isinstance(thing, os.PathLike):
-        return os.fsdecode(thing)
+        return as_path(thing)
     if not isinstance(thing, str):
         kind = thing if inspect.isclass(thing) or inspect.isfunction(thing) else type(thing)
         if inspect.isclass(kind) and issubclass(kind, Named):
@@ -55,6 +55,12 @@ def named(thing: Nameable) -> str:
     if parts["attribute"] in vars(module):
         _given[name] = vars(module)[parts["attribute"]]
     return name
+
+
+def as_path(path: os.PathLike[str] | str) -> str:
+    """Written so that it cannot be taken for a script's name, a module's or an option."""
+    text = os.fspath(path)
+    return text if os.path.dirname(text) else os.path.join(os.curdir, text)  # noqa: PTH118, PTH120
 
 
 def table_of(thing: Nameable | None, settings: Mapping[str, Any] | None = None) -> dict[str, Any]:

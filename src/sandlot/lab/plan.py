@@ -1,6 +1,6 @@
 """What to train or play: defaults, then a file, then single settings, resolved and checked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -9,20 +9,20 @@ from pydantic import Field, model_validator
 
 from sandlot.core.errors import SandlotError, unknown
 from sandlot.core.game import FOREVER, LARGEST_SEED
-from sandlot.core.player import Learner
-from sandlot.core.settings import Settings
-from sandlot.core.world import World
+from sandlot.core.player import Learner, Team
+from sandlot.core.settings import Settings, idle_if
+from sandlot.core.world import Readers, World
 from sandlot.lab.catalogue import learner_class, world_class
 from sandlot.lab.files import PathLike, read_toml
+from sandlot.lab.formats import FORMAT
 from sandlot.lab.own_code import Nameable, named
-
-FORMAT = 1
-"""The version of the run folder's layout."""
+from sandlot.lab.sources import SELF
 
 Tree: TypeAlias = dict[str, Any]
 """Settings as `run.toml` nests them."""
 
-_TABLES = ("world", "learner", "seats", "versions")
+VERSIONED = ("sandlot", "numpy", "numba", "python")
+_TABLES = ("world", "learner", "seats")
 _MOST_OPPONENTS = 64
 
 
@@ -50,6 +50,36 @@ class Terms(Settings):
             raise ValueError("Give ticks or episodes, not both.")
         return self
 
+    def others(self) -> list[str]:
+        """Everyone who is named for a seat."""
+        return [*self.vs, *self.seats.values()]
+
+    def lineups(self, world: World) -> list[list[str | None]]:
+        """For each opponent, the name in each seat. None is the player in question."""
+        places = world.places()
+        for seat in self.seats:
+            if not 0 <= seat < len(places):
+                last = len(places) - 1
+                raise SandlotError(f"There is no seat {seat}. Seats run from 0 to {last}.")
+        opposing = self.opposing_seats(world)
+        return [
+            [self.seats.get(n, opponent if n in opposing else None) for n in range(len(places))]
+            for opponent in self.vs or [None]
+        ]
+
+    def own_seats(self, world: World) -> list[int]:
+        seats = [seat for seat, name in enumerate(self.lineups(world)[0]) if name is None]
+        if not seats:
+            raise SandlotError(
+                f"--seat has filled every {self.role}'s seat. Leave one for the player."
+            )
+        return seats
+
+    def opposing_seats(self, world: World) -> set[int]:
+        places = world.places()
+        own_side = next(place.side for place in places if place.role.name == self.role)
+        return {seat for seat, place in enumerate(places) if place.side != own_side}
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -73,6 +103,20 @@ class Plan:
         schedule = {key: min(int(share * episodes), 2**40) for key, share in shares.items()}
         learner = learner_class(name).parse({**suited, **schedule, **given}, "learner.")
         return cls(world, learner, terms)
+
+    def idle_settings(self, readers: Readers = Readers()) -> dict[str, str]:  # noqa: B008
+        """Those that can have no effect, by dotted name, each with the reason."""
+        world, terms = self.world, self.terms
+        seats = terms.own_seats(world)
+        team = Team.of(world, seats[0], len(seats))
+        tables = {
+            "world": world.idle_settings(readers),
+            "learner": self.learner.idle_settings(world, team, continued=terms.init is not None),
+        }
+        return {
+            **{f"{table}.{name}": why for table, it in tables.items() for name, why in it.items()},
+            **idle_if(SELF not in terms.vs, f"it is for --vs {SELF}", "copy_episodes"),
+        }
 
     def tree(self) -> Tree:
         return {
@@ -128,13 +172,29 @@ def read_config(path: PathLike | None) -> Tree:
         return {}
     tree = read_toml(Path(path))
     version = tree.pop("format", FORMAT)
-    if version != FORMAT:
+    if version not in range(1, FORMAT + 1):
         raise SandlotError(
-            f"{path} has format {version!r}, and this Sandlot reads format {FORMAT}. "
+            f"{path} has format {version!r}, and this Sandlot reads formats 1 to {FORMAT}. "
             "If a later Sandlot wrote it, upgrade."
         )
-    tree.pop("versions", None)
+    for key in set(tree.pop("versions", ())) - set(VERSIONED):
+        raise SandlotError(
+            f"{path} has {key} under [versions], where it would have no effect. Move it up: to "
+            "[world], to [learner], or above every table."
+        )
     return tree
+
+
+def without(tree: Tree, keys: Iterable[str]) -> Tree:
+    """`keys` are dotted."""
+    gone = set(keys)
+    return {
+        key: {name: it for name, it in value.items() if f"{key}.{name}" not in gone}
+        if key in _TABLES
+        else value
+        for key, value in tree.items()
+        if key not in gone
+    }
 
 
 def layered(*layers: Mapping[str, Any]) -> Tree:

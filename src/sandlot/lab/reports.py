@@ -8,13 +8,21 @@ from pathlib import Path
 import numpy as np
 
 from sandlot.core.errors import SandlotError
-from sandlot.core.world import World
+from sandlot.core.world import Metric, World
 from sandlot.lab.curve import Curve
-from sandlot.lab.evaluation import Evaluation, baselines, judge, own_match
+from sandlot.lab.evaluation import (
+    Evaluation,
+    baselines,
+    cut_short_remark,
+    estimates,
+    judge,
+    own_match,
+)
 from sandlot.lab.files import PathLike, write_whole
 from sandlot.lab.pacing import Watcher, unwatched
-from sandlot.lab.runs import REPORT, Run, load
-from sandlot.lab.statistics import band_over_seeds, estimate_mean
+from sandlot.lab.runs import REPORT, Checkpoint, Run, load
+from sandlot.lab.sources import brief
+from sandlot.lab.statistics import band_over_seeds
 from sandlot.lab.watching import REPORT_TICKS, footage_of
 from sandlot.views import plots
 from sandlot.views.pages import Block, Gallery, Heading, Page, Paragraph, Picture, Table
@@ -32,6 +40,8 @@ class Report:
     """By run."""
     scripted: dict[str, Evaluation]
     """In the seats of the first run."""
+    remarks: list[str]
+    """What a reader of the results must know."""
 
     def _repr_html_(self) -> str:
         return self.page._repr_html_()
@@ -54,9 +64,11 @@ def report(*runs: PathLike, out: PathLike | None = None, watcher: Watcher = unwa
     )
     learned = {name: judge(own_match(run), watcher=watcher) for name, run in named.items()}
     scripted = baselines(opened[0], watcher)
+    remarks = _remarks(opened[0], learned, scripted)
     blocks = [
         Heading("Results"),
-        *_results(opened[0].plan.world, learned, scripted, groups),
+        *map(Paragraph, remarks),
+        *_results(opened[0].plan.world, opened[0].plan.terms.seed, learned, scripted, groups),
         Heading("Learning"),
         *learning,
         Heading(f"An episode of {names[0]}"),
@@ -67,7 +79,21 @@ def report(*runs: PathLike, out: PathLike | None = None, watcher: Watcher = unwa
     page = Page(f"{worlds[0]}: {_label(*names)}", blocks)
     path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(path, page.html())
-    return Report(path, page, learned, scripted)
+    return Report(path, page, learned, scripted, remarks)
+
+
+def _remarks(
+    first: Run, learned: dict[str, Evaluation], scripted: dict[str, Evaluation]
+) -> list[str]:
+    remarks = list(dict.fromkeys(note for result in learned.values() for note in result.notes))
+    for name, result in [*learned.items(), *scripted.items()]:
+        remarks += [f"{name}: {it}" for it in cut_short_remark(result.cut_short, result.episodes)]
+    metric, (name, result) = first.plan.world.metrics[0], next(iter(learned.items()))
+    ours, random = result.metrics[metric.name], scripted["random"].metrics[metric.name]
+    is_lowered = first.plan.terms.role in metric.lowered_by
+    if ours.high >= random.mean if is_lowered else ours.low <= random.mean:
+        remarks.append(f"{name} is not clearly better than random at {metric.name}.")
+    return remarks
 
 
 def _names(runs: Sequence[Run]) -> list[str]:
@@ -78,6 +104,8 @@ def _names(runs: Sequence[Run]) -> list[str]:
     depth = 1
     while len({parts[-depth:] for parts in paths}) < len(paths):
         depth += 1
+    if depth == 1:
+        return [brief(str(run.path.resolve()), run.plan.world) for run in runs]
     return ["/".join(parts[-depth:]) for parts in paths]
 
 
@@ -86,8 +114,9 @@ def _grouped_by_settings(runs: dict[str, Run]) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {}
     for name, run in runs.items():
         key = json.dumps({**run.plan.tree(), "seed": None})
-        if any(runs[other].plan.terms.seed == run.plan.terms.seed for other in names.get(key, [])):
-            key = name  # a repeat of a seed is no new sample
+        seeds = [runs[other].plan.terms.seed for other in names.get(key, [])]
+        if run.plan.terms.seed in seeds or not run.is_finished:
+            key = name  # neither a repeat of a seed nor a part of a run is a new sample
         names.setdefault(key, []).append(name)
     return {_label(*group): group for group in names.values()}
 
@@ -98,6 +127,7 @@ def _label(first: str, *others: str) -> str:
 
 def _results(
     world: World,
+    seed: int,
     learned: dict[str, Evaluation],
     scripted: dict[str, Evaluation],
     groups: dict[str, list[str]],
@@ -106,49 +136,55 @@ def _results(
     for label, group in groups.items():
         if len(group) > 1:
             means = [[it.mean for it in learned[name].metrics.values()] for name in group]
-            rows.append((f"{label}, over seeds", *map(estimate_mean, np.transpose(means))))
+            rows.append(
+                (f"{label}, over seeds", *estimates(world.metrics, np.array(means)).values())
+            )
     rows += [(name, *result.metrics.values()) for name, result in scripted.items()]
     return [
         Paragraph(
             f"Means and 95% intervals over {world.default_episodes:,} fresh episodes, each run in "
-            f"its own settings. The scripted players take the seats of {rows[0][0]}, from the same "
-            f"starts{scripted['random'].against()}."
+            "its own settings and with its own seed. The scripted players take the seats of "
+            f"{rows[0][0]}, from the same starts (seed {seed}){scripted['random'].against()}."
         ),
         Table(["Player", *(metric.name for metric in world.metrics)], rows),
     ]
 
 
 def learning_curves(groups: dict[str, list[Run]]) -> list[Block]:
-    curves = {label: [_curve(run) for run in runs] for label, runs in groups.items()}
+    checkpoints = {label: list(map(_checkpoint, runs)) for label, runs in groups.items()}
+    curves = {label: [it.curve for it in group] for label, group in checkpoints.items()}
     metrics = next(iter(groups.values()))[0].plan.world.metrics
-    captions = {it.name: it.about for it in metrics} | {"reward": "A seat's reward in an episode"}
     pictures = []
-    for name, caption in captions.items():
-        bands = {label: _band(group, name) for label, group in curves.items()}
-        pictures.append(Picture(plots.curves(bands, "ticks of training", name), caption))
+    for metric in (*metrics, Metric("reward", "A seat's reward in an episode")):
+        bands = {label: _band(group, metric) for label, group in curves.items()}
+        chart = plots.curves(bands, "ticks of training", metric.name)
+        pictures.append(Picture(chart, metric.about))
+    histories = [it.history for group in checkpoints.values() for it in group]
+    counts = (sum(it.cut_short for it in histories), sum(it.episodes for it in histories))
     return [
         Paragraph(
             "While learning, so exploration is included. Bands are 95% intervals: over seeds "
             "where there are several, else over the episodes of each stretch."
         ),
+        *map(Paragraph, cut_short_remark(*counts)),
         Gallery(pictures),
     ]
 
 
-def _curve(run: Run) -> Curve:
+def _checkpoint(run: Run) -> Checkpoint:
     checkpoint = run.checkpoint()
     if checkpoint is None or not checkpoint.curve.episodes:
-        raise SandlotError(f"{run} has not trained yet. `sandlot resume {run}` does that.")
-    return checkpoint.curve
+        raise SandlotError(f"{run} has not trained yet. `{run.command('resume')}` does that.")
+    return checkpoint
 
 
-def _band(curves: list[Curve], name: str) -> plots.Band:
-    bands = [plots.Band(*curve.band(name, _POINTS)) for curve in curves]
+def _band(curves: list[Curve], metric: Metric) -> plots.Band:
+    bands = [plots.Band(*curve.band(metric.name, _POINTS, metric.bounds)) for curve in curves]
     if len(bands) == 1:
         return bands[0]
     ticks = np.asarray(min((band.x for band in bands), key=lambda x: np.asarray(x)[-1]))
     means = [np.interp(ticks, np.asarray(band.x), np.asarray(band.mean)) for band in bands]
-    return plots.Band(ticks, *band_over_seeds(means))
+    return plots.Band(ticks, *band_over_seeds(means, metric.bounds))
 
 
 def _settings(groups: dict[str, list[Run]]) -> Table:
@@ -160,7 +196,6 @@ def _settings(groups: dict[str, list[Run]]) -> Table:
             for table in ("world", "learner")
             for name, value in runs[0].plan.tree()[table].items()
         }
-        others = [*terms.vs, *terms.seats.values()]
         columns.append(
             {
                 "seed": ", ".join(str(run.plan.terms.seed) for run in runs),
@@ -168,7 +203,9 @@ def _settings(groups: dict[str, list[Run]]) -> Table:
                 if terms.ticks
                 else f"{terms.episodes:,} episodes",
                 "role": terms.role,
-                "other players": ", ".join(Path(name).name for name in others),
+                "other players": ", ".join(
+                    brief(name, runs[0].plan.world) for name in terms.others()
+                ),
                 **flat,
             }
         )

@@ -1,20 +1,17 @@
 """Puts named players in a world's seats."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from sandlot.core.errors import SandlotError, unknown
+from sandlot.core.errors import unknown
 from sandlot.core.player import Player, Team
-from sandlot.core.world import Role, World
+from sandlot.core.world import World
 from sandlot.lab.blackboards import table_player
-from sandlot.lab.own_code import is_own, own_player
+from sandlot.lab.own_code import own_player
 from sandlot.lab.plan import Terms
 from sandlot.lab.runs import load
+from sandlot.lab.sources import Source, scripted_names, source_of
 from sandlot.learners.chance import RANDOM
-
-SELF = "self"
-"""As an opponent: the player in question, or in training an earlier copy of it."""
 
 Recruit: TypeAlias = Callable[[str | None, list[int]], tuple[Player, list[int]]]
 """From a name and its seats to a player and its member for each. None is the player in question."""
@@ -29,14 +26,7 @@ class Seating(NamedTuple):
 
 
 def seat_players(world: World, terms: Terms, recruit: Recruit) -> Seating:
-    places = world.places()
-    arrangements = [_names_by_seat(world, terms, opponent) for opponent in terms.vs or [None]]
-    own_seats = [seat for seat, name in enumerate(arrangements[0]) if name is None]
-    if not own_seats:
-        raise SandlotError(
-            f"--seat has filled every {terms.role}'s seat. Leave one for the player."
-        )
-
+    places, arrangements, own_seats = world.places(), terms.lineups(world), terms.own_seats(world)
     seats_by_name: dict[tuple[str | None, str], set[int]] = {}
     for names in arrangements:
         for seat, name in enumerate(names):
@@ -52,19 +42,8 @@ def seat_players(world: World, terms: Terms, recruit: Recruit) -> Seating:
     return Seating(players, [name for name, _ in seats_by_name], lineups, own_seats)
 
 
-def _names_by_seat(world: World, terms: Terms, opponent: str | None) -> list[str | None]:
-    places = world.places()
-    own_side = next(place.side for place in places if place.role.name == terms.role)
-    names = [None if place.side == own_side else opponent for place in places]
-    for seat, name in terms.seats.items():
-        if not 0 <= seat < len(places):
-            raise SandlotError(f"There is no seat {seat}. Seats run from 0 to {len(places) - 1}.")
-        names[seat] = name
-    return names
-
-
-def scripted_names(role: Role) -> list[str]:
-    return ["random", *role.scripts]
+def is_scripted(world: World, name: str) -> bool:
+    return source_of(name, world) == Source.SCRIPT
 
 
 def fixed_player(world: World, name: str, seats: Sequence[int]) -> tuple[Player, list[int]]:
@@ -74,14 +53,11 @@ def fixed_player(world: World, name: str, seats: Sequence[int]) -> tuple[Player,
         return RANDOM, [0] * len(seats)
     if name in role.scripts:
         return Player(script=int(role.scripts[name])), [0] * len(seats)
-    if is_own(name):
-        return own_player(name, Team.of(world, seats[0], len(seats))), list(range(len(seats)))
-    if Path(name).is_file():
-        return table_player(name, Team.of(world, seats[0], len(seats))), [0] * len(seats)
-    if name and (Path(name).exists() or len(Path(name).parts) > 1):
-        return load(name).player(world, seats)
+    match source_of(name, world):
+        case Source.CODE:
+            return own_player(name, Team.of(world, seats[0], len(seats))), list(range(len(seats)))
+        case Source.TABLE:
+            return table_player(name, Team.of(world, seats[0], len(seats))), [0] * len(seats)
+        case Source.RUN:
+            return load(name).player(world, seats)
     raise unknown(f"run folder or scripted {role.name}", name, scripted_names(role))
-
-
-def is_scripted(world: World, name: str) -> bool:
-    return any(name in scripted_names(role) for role in world.roles().values())

@@ -1,6 +1,7 @@
 """Training in memory: learners seated in a game, and the curve of how they do."""
 
 import copy
+import hashlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -11,14 +12,17 @@ from sandlot.core.player import Player, Team, Tensors, Trainee
 from sandlot.core.streams import subkey
 from sandlot.core.world import World
 from sandlot.lab.blackboards import read_table
-from sandlot.lab.catalogue import LEARNERS
 from sandlot.lab.curve import Curve
+from sandlot.lab.dependencies import checksums
+from sandlot.lab.history import History
 from sandlot.lab.pacing import spells
 from sandlot.lab.plan import Plan, Terms
 from sandlot.lab.runs import Checkpoint, Squad, load
-from sandlot.lab.seating import SELF, Seating, fixed_player, seat_players
+from sandlot.lab.seating import Seating, fixed_player, seat_players
+from sandlot.lab.sources import SELF, Source, source_of
 from sandlot.learners.chance import RANDOM
 from sandlot.learners.q_table import QLearning
+from sandlot.learners.state_table import INDEX
 from sandlot.learners.tensors import MisfitError
 
 _COPIES = tuple(f"{SELF} {number}" for number in range(4))
@@ -41,6 +45,14 @@ def _with_copies(terms: Terms) -> Terms:
     return terms.model_copy(update={"vs": names})
 
 
+def _substance(squads: dict[str, Squad]) -> bytes:
+    """The values that are not zero: a table that has only met states has learned nothing."""
+    digest = hashlib.sha256()
+    for name, array in (it for squad in squads.values() for it in squad.tensors.items()):
+        digest.update(b"" if name in INDEX else array[array != 0].tobytes())
+    return digest.digest()
+
+
 class Session:
     """Making one checks the plan and compiles nothing."""
 
@@ -56,6 +68,15 @@ class Session:
         self._copies: dict[str, Squad] = {}
         for name in _COPIES if SELF in plan.terms.vs else ():
             self._seat_copy(name, checkpoint.squads.get(name) if checkpoint else None)
+        earlier = checkpoint.history if checkpoint else History()
+        self._cut_short, self._depends_on = earlier.cut_short, sorted(checksums(plan).values())
+        self._untrained = None if earlier.has_learned else _substance(self.policies())
+
+    def history(self) -> History:
+        if self._untrained is not None and _substance(self.policies()) != self._untrained:
+            self._untrained = None
+        played = (self.curve.episodes, self.curve.ticks, self._cut_short)
+        return History(*played, self._untrained is None, self._depends_on)
 
     def game(self) -> Game:
         """The game for the next episode, compiled if need be."""
@@ -77,15 +98,8 @@ class Session:
         return self.plan.world, FOREVER
 
     @property
-    def is_pretraining(self) -> bool:
-        return self._stage()[1] != FOREVER
-
-    @property
     def share_done(self) -> float:
-        terms = self.plan.terms
-        if terms.episodes:
-            return min(1.0, self.curve.episodes / terms.episodes)
-        return min(1.0, self.curve.ticks / (terms.ticks or FOREVER))
+        return History(self.curve.episodes, self.curve.ticks).share_done(self.plan)
 
     def play(self) -> Iterator[Episodes]:
         """Train to the end of the budget. Each pause is between episodes, and fit to save."""
@@ -100,6 +114,7 @@ class Session:
             until_episode = min(until_episode, next_copy)
             pause, played = game.play(until_episode, until_tick), game.collect()
             self.curve.add(played, self.seating.own_seats)
+            self._cut_short += played.cut_short(game.world, self.seating.own_seats)
             if pause == Pause.TEND:
                 tend(game, self.trainees.values(), self.share_done)
             if self.curve.episodes == next_copy:
@@ -119,7 +134,7 @@ class Session:
 
     def checkpoint(self) -> Checkpoint:
         squads = {side: self._squad(side, it.checkpoint()) for side, it in self.trainees.items()}
-        return Checkpoint(squads | self._copies, self.curve)
+        return Checkpoint(squads | self._copies, self.curve, self.history())
 
     def policies(self) -> dict[str, Squad]:
         return {side: self._squad(side, it.policy()) for side, it in self.trainees.items()}
@@ -144,7 +159,7 @@ class Session:
             if "player" not in self._seats or places[seats[0]].role.name != self.plan.terms.role:
                 raise SandlotError(f"--vs {SELF} needs opponents that have the learner's role.")
             return RANDOM, [turn % len(self._seats["player"]) for turn in range(len(seats))]
-        if name is not None and name not in (*LEARNERS, learner.name):
+        if name is not None and source_of(name, world, learner.name) != Source.LEARNER:
             return fixed_player(world, name, seats)
         side = "player" if name is None else "opponent"
         if name not in (None, learner.name):

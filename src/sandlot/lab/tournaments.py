@@ -1,11 +1,10 @@
 """Round robins: between rivals where a world has them, and else between partners."""
 
-import math
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations, combinations_with_replacement
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,15 +12,22 @@ import numpy as np
 from sandlot.core.errors import SandlotError, checked_count
 from sandlot.core.records import Doubles
 from sandlot.core.world import Metric
-from sandlot.lab.evaluation import MOST_EPISODES, Match, arrange_match, estimates, play_seated
-from sandlot.lab.own_code import Nameable, named
+from sandlot.lab import idle
+from sandlot.lab.catalogue import world_class
+from sandlot.lab.evaluation import (
+    MOST_EPISODES,
+    Match,
+    arrange_match,
+    cut_short_remark,
+    play_seated,
+)
+from sandlot.lab.own_code import Nameable, named, table_of
 from sandlot.lab.pacing import Progress, Watcher, unwatched
 from sandlot.lab.seating import Seating
-from sandlot.lab.statistics import Estimate
+from sandlot.lab.sources import Source, source_of
+from sandlot.lab.statistics import Estimate, elo_ratings, estimate_mean
 
 MOST_PLAYERS = 64
-_RESAMPLES = 300
-_ELO_SCALE = 400.0 / math.log(10.0)
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,10 @@ class Tournament:
     """The metric of the first player against the second; in cross-play, of the two together."""
     ratings: dict[str, Estimate]
     """Best first. Elo points; in cross-play, the mean over all partners, itself included."""
+    cut_short: int
+    """Episodes that the time limit stopped."""
+    notes: list[str]
+    """What a reader of the results must know."""
 
     def as_json(self) -> dict[str, Any]:
         table = {
@@ -59,16 +69,24 @@ def tournament(
     names = [named(player) for player in players]
     if not 2 <= len(set(names)) == len(names) <= MOST_PLAYERS:
         raise SandlotError(f"A tournament takes 2 to {MOST_PLAYERS} players, each once.")
-    host = next((name for name in names if Path(name).is_dir()), names[0])
-    match = arrange_match(world, host, **options)
+    usual_world = world_class(table_of(world)["name"]).parse({})
+    host = next((it for it in names if source_of(it, usual_world) == Source.RUN), names[0])
+    match = arrange_match(world, host, as_trained=False, **options)
+    if match.terms.seats:
+        raise SandlotError("seats would have no effect: a tournament fills them itself.")
     usual = match.world.default_episodes // 2 if episodes is None else episodes
     episodes, metric = checked_count("episodes", usual, 2, MOST_EPISODES), match.world.metrics[0]
     first, second, cross_play = _halves(match)
     pairs = list(
         (combinations_with_replacement if cross_play else combinations)(range(len(names)), 2)
     )
-    for name in names:  # refuse one that does not fit before any play
-        match._replace(player=name).seating()
+    chose_vs = match.terms.vs not in ((), (match.world.default_opponent,))
+    if chose_vs and len(first + second) == len(match.world.places()):
+        raise SandlotError("vs would have no effect: the tournament's players fill every seat.")
+    entries = [match._replace(player=name) for name in names]
+    everyone = [player for entry in entries for player in entry.seating().players]
+    idle.refuse(idle.idle_in_play(match.world, match.inherited or {}, everyone))
+    cut_short = 0
     scores = np.full((len(names), len(names), episodes, 2), np.nan)
     for done, (one, other) in enumerate(pairs):
         for way, (own, rest) in enumerate([(first, second), (second, first)]):
@@ -76,25 +94,36 @@ def tournament(
                 match, dict.fromkeys(own, names[one]) | dict.fromkeys(rest, names[other])
             )
             advance = partial(_advance, watcher, 2 * done + way, 2 * len(pairs))
-            results = play_seated(
-                match.world, seating, match.terms.seed, episodes, advance
-            ).metrics[:, :, 0]
+            played = play_seated(match.world, seating, match.terms.seed, episodes, advance)
+            results = played.metrics[:, :, 0]
+            cut_short += played.cut_short(match.world, own + rest)
             for row, column, group in ((one, other, own), (other, one, rest)):
                 scores[row, column, :, way] = results[:, own + rest if cross_play else group].mean(
                     axis=1
                 )
+    labels = [_label(player, match) for player in players]
     table = {
         name: {
-            names[other]: estimates([metric], row.mean(axis=1, keepdims=True))[metric.name]
+            labels[other]: estimate_mean(row.mean(axis=1), metric.bounds)
             for other, row in enumerate(scores[one])
             if not np.isnan(row).any()
         }
-        for one, name in enumerate(names)
+        for one, name in enumerate(labels)
     }
-    ratings = _over_partners(metric, scores) if cross_play else _elo(scores)
     sign = -1.0 if match.terms.role in metric.lowered_by else 1.0
-    ranked = sorted(zip(names, ratings), key=lambda it: -sign * it[1].mean)
-    return Tournament(cross_play, metric.name, episodes, table, dict(ranked))
+    ratings = _over_partners(metric, scores) if cross_play else _elo(scores, sign)
+    ranked = sorted(zip(labels, ratings), key=lambda it: -(sign if cross_play else 1) * it[1].mean)
+    notes = list(dict.fromkeys(note for entry in entries for note in entry.caveats()))
+    notes += cut_short_remark(cut_short, 2 * len(pairs) * episodes)
+    return Tournament(cross_play, metric.name, episodes, table, dict(ranked), cut_short, notes)
+
+
+def _label(player: Nameable, match: Match) -> str:
+    """As it was given, unless that is a script's name too."""
+    if not isinstance(player, os.PathLike):
+        return named(player)
+    path = os.fsdecode(player)
+    return named(player) if source_of(path, match.world) == Source.SCRIPT else path
 
 
 def _advance(watcher: Watcher, done: int, steps: int, share: float) -> None:
@@ -125,32 +154,10 @@ def _halves(match: Match) -> tuple[list[int], list[int], bool]:
 
 
 def _over_partners(metric: Metric, scores: Doubles) -> list[Estimate]:
-    return [estimates([metric], row.mean(axis=(0, 2))[:, None])[metric.name] for row in scores]
+    return [estimate_mean(row.mean(axis=(0, 2)), metric.bounds) for row in scores]
 
 
-def _elo(scores: Doubles) -> list[Estimate]:
-    """Bradley and Terry's model of who wins an episode. The intervals resample the starts."""
-    lead = np.nan_to_num(scores - scores.transpose(1, 0, 2, 3))
-    points = (np.sign(lead) + 1.0).sum(axis=3) / 2.0
-    rng, episodes = np.random.default_rng(0), points.shape[2]
-    draws = (
-        rng.multinomial(episodes, np.full(episodes, 1.0 / episodes)) for _ in range(_RESAMPLES)
-    )
-    low, high = np.percentile(
-        [_strengths(points @ counts) for counts in draws], [2.5, 97.5], axis=0
-    )
-    return [Estimate(*map(float, it)) for it in zip(_strengths(points.sum(axis=2)), low, high)]
-
-
-def _strengths(wins: Doubles) -> Doubles:
-    """By Newton's method. Each pair gets one draw more, or the unbeaten would be infinite."""
-    wins = (wins + 0.5) * (1.0 - np.eye(len(wins)))
-    games, strength = wins + wins.T, np.zeros(len(wins))
-    for _ in range(30):
-        chance = 1.0 / (1.0 + np.exp(strength[None, :] - strength[:, None]))
-        spread = games * chance * chance.T
-        slope = (wins - games * chance).sum(axis=1)
-        strength += np.linalg.solve(np.diag(spread.sum(axis=1)) - spread + 1.0, slope).clip(
-            -1.0, 1.0
-        )
-    return np.asarray(_ELO_SCALE * (strength - strength.mean()))
+def _elo(scores: Doubles, sign: float) -> list[Estimate]:
+    """From who did better in each episode."""
+    lead = sign * np.nan_to_num(scores - scores.transpose(1, 0, 2, 3))
+    return elo_ratings((np.sign(lead) + 1.0).sum(axis=(2, 3)) / 2.0, scores.shape[2])

@@ -8,15 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from sandlot.core.errors import SandlotError
-from sandlot.lab.catalogue import LEARNERS
-from sandlot.lab.curve import Curve
-from sandlot.lab.files import PathLike, checksum
+from sandlot.lab import idle
+from sandlot.lab.dependencies import changed_since
+from sandlot.lab.files import PathLike
+from sandlot.lab.folders import claimed
+from sandlot.lab.history import History
 from sandlot.lab.own_code import Nameable, named, table_of
 from sandlot.lab.pacing import Progress, Watcher, deferred_interrupt, unwatched
 from sandlot.lab.plan import Plan, Terms, Tree, layered, player_names, read_config
-from sandlot.lab.runs import REPORT, Run, load, locked, new_run
-from sandlot.lab.seating import SELF, is_scripted
+from sandlot.lab.runs import REPORT, Run, load, new_run, pastable
 from sandlot.lab.session import Session
+from sandlot.lab.sources import source_of
 
 log = logging.getLogger("sandlot.train")
 
@@ -27,7 +29,7 @@ class Stopped(KeyboardInterrupt):
     """Ctrl-C, with the run that can be resumed."""
 
     def __init__(self, run: Run) -> None:
-        super().__init__(f"Stopped. `sandlot resume {run}` goes on from the last save.")
+        super().__init__(f"Stopped. `{run.command('resume')}` goes on from the last save.")
         self.run = run
 
 
@@ -65,10 +67,13 @@ def train(
         "seats": {seat: named(player) for seat, player in (seats or {}).items()},
         "init": None if init is None else str(init),
     }
-    session = Session(training_plan(layered(read_config(config), settings or {}, asked)))
+    tree, inherited = from_start(layered(read_config(config), settings or {}, asked))
+    session = Session(training_plan(tree))
+    inherited = layered(inherited, idle.inherited_from(config))
+    idle.refuse(idle.idle_in_training(tree, inherited, session.seating.players))
     with new_run(session.plan, out) as run:
-        _carry_out(session, run, watcher, report=report)
-    return run
+        run.write_progress(session.checkpoint(), session.policies())
+        return _carry_out(session, run, watcher, report=report)
 
 
 def resume(
@@ -76,43 +81,47 @@ def resume(
 ) -> Run:
     """Finish a stopped run; with `ticks`, make it that much longer first."""
     Terms.parse({"ticks": ticks})
-    with locked(load(run).path):
+    with claimed(load(run).path):
         opened = load(run)
-        checkpoint, terms = opened.checkpoint(), opened.plan.terms
+        plan, checkpoint = opened.plan, opened.checkpoint()
+        history = checkpoint.history if checkpoint else History()
         if ticks:
-            curve = checkpoint.curve if checkpoint else Curve([])
-            if curve.episodes < (terms.episodes or 0):
+            if history.episodes < (plan.terms.episodes or 0):
                 raise SandlotError(f"{run} has episodes left to play. Resume it without --ticks.")
-            terms = terms.changed({"ticks": (terms.ticks or curve.ticks) + ticks, "episodes": None})
-            opened = Run(opened.path, replace(opened.plan, terms=terms))
+            longer = {"ticks": (plan.terms.ticks or history.ticks) + ticks, "episodes": None}
+            plan = replace(plan, terms=plan.terms.changed(longer))
         try:
-            session = Session(opened.plan, checkpoint)
+            session = Session(plan, checkpoint)
         except SandlotError as error:
             raise SandlotError(f"Cannot resume {run}. {error}") from None
-        if ticks:
-            opened.write_settings()
-        _carry_out(session, opened, watcher, report=report)
-    return opened
+        for name in changed_since(history, plan):
+            raise SandlotError(
+                f"Cannot resume {run}: {name} has changed since it was trained with it. Put that "
+                f"back, or start a new run with `{pastable('--init', opened.path)}`."
+            )
+        return _carry_out(session, Run(opened.path, plan), watcher, report=report)
+
+
+def from_start(tree: Tree) -> tuple[Tree, Tree]:
+    """If `tree` starts from a run, that run's settings are its defaults. They are returned too."""
+    if tree.get("init") is None or Path(str(tree["init"])).is_file():
+        return tree, {}
+    plan = (run := load(str(tree["init"]))).plan
+    for table, own in (("world", plan.world.name), ("learner", plan.learner.name)):
+        if (asked := tree.get(table, {}).get("name", own)) != own:
+            raise SandlotError(f"Cannot start from {run}: its {table} is {own}, not {asked}.")
+    earlier = replace(plan, learner=plan.learner.continued()).tree()
+    inherited = {key: earlier[key] for key in ("world", "learner", "role")}
+    return layered(inherited, tree), inherited
 
 
 def training_plan(tree: Tree) -> Plan:
-    """If it starts from a run, that run's settings are its defaults."""
-    if tree.get("init") is not None and not Path(str(tree["init"])).is_file():
-        plan = (run := load(str(tree["init"]))).plan
-        for table, own in (("world", plan.world.name), ("learner", plan.learner.name)):
-            if (asked := tree.get(table, {}).get("name", own)) != own:
-                raise SandlotError(f"Cannot start from {run}: its {table} is {own}, not {asked}.")
-        earlier = replace(plan, learner=plan.learner.continued()).tree()
-        tree = layered({key: earlier[key] for key in ("world", "learner", "role")}, tree)
-    return _with_whole_paths(Plan.resolve(tree))
-
-
-def _with_whole_paths(plan: Plan) -> Plan:
-    """Name other runs so that `resume` finds them from any folder."""
+    """It names other runs so that `resume` finds them from any folder."""
+    plan = Plan.resolve(tree)
 
     def whole(name: str) -> str:
-        is_named = name in (*LEARNERS, SELF, "") or is_scripted(plan.world, name)
-        return str(Path(name).resolve()) if not is_named and Path(name).exists() else name
+        is_stored = source_of(name, plan.world, plan.learner.name).is_stored
+        return str(Path(name).resolve()) if is_stored else name
 
     terms = plan.terms
     changes = {
@@ -123,21 +132,20 @@ def _with_whole_paths(plan: Plan) -> Plan:
     return replace(plan, terms=terms.changed(changes))
 
 
-def _policy_sum(session: Session) -> str:
-    return checksum(session.policies()["player"].tensors, {})
+def _carry_out(session: Session, run: Run, watcher: Watcher, *, report: bool) -> Run:
+    """Nothing is written until there is progress to save, so an early failure loses nothing."""
 
-
-def _carry_out(session: Session, run: Run, watcher: Watcher, *, report: bool) -> None:
     def save() -> float:
+        (run.path / REPORT).unlink(missing_ok=True)  # it would no longer be true
+        run.write_settings()
         run.write_progress(session.checkpoint(), session.policies())
         return time.monotonic()
 
     curve, headline = session.curve, session.plan.world.metrics[0].name
     try:
-        (run.path / REPORT).unlink(missing_ok=True)  # it would no longer be true
-        saved, untrained = save(), None if curve.ticks else _policy_sum(session)
         session.game()  # compile now, while Ctrl-C still acts at once
         with deferred_interrupt() as interrupted:
+            saved = time.monotonic()
             for _ in session.play():
                 detail = f"{curve.ticks:,} ticks, {headline} {curve.recent(headline):.3g}"
                 watcher(Progress(f"Training {run}", session.share_done, detail))
@@ -146,14 +154,12 @@ def _carry_out(session: Session, run: Run, watcher: Watcher, *, report: bool) ->
                 if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
                     saved = save()
             save()
-        longer = f"`sandlot resume {run} --ticks N` makes it longer."
-        if untrained and _policy_sum(session) == untrained:
-            log.warning("Nothing was learned. A network waits for a full learner.batch. %s", longer)
-        elif session.is_pretraining:
-            log.warning("The run ended within the learner's pre-training. %s", longer)
+        if caveat := run.caveat():
+            log.warning("%s %s", caveat, run.advice())
         if report:
             from sandlot.lab import reports  # slow to import, for its plots
 
             reports.report(run, watcher=watcher)
     except KeyboardInterrupt:
         raise Stopped(run) from None
+    return Run(run.path, run.plan)

@@ -14,9 +14,10 @@ from sandlot.lab.evaluation import Match, arrange_match
 from sandlot.lab.files import PathLike, write_whole
 from sandlot.lab.own_code import Nameable
 from sandlot.lab.seating import Seating
+from sandlot.lab.sources import brief
 from sandlot.views import pictures
 from sandlot.views.footage import Decision, Footage, Frame
-from sandlot.views.pages import Page
+from sandlot.views.pages import Page, Paragraph
 
 TICKS = 3000
 REPORT_TICKS = 600
@@ -42,7 +43,7 @@ class Film:
     match: Match
 
     def page(self) -> Page:
-        return Page(self.footage.title, [self.footage])
+        return Page(self.footage.title, [*map(Paragraph, self.match.caveats()), self.footage])
 
     def gif(self) -> Gif:
         return Gif(pictures.gif(self.footage))
@@ -75,6 +76,7 @@ def watch(
     usual = MOST_TICKS if out is not None and _checked_suffix(out) == ".rcg" else TICKS
     ticks = checked_count("ticks", usual if ticks is None else ticks, 1, MOST_TICKS)
     match = arrange_match(world, player, **options)
+    match.checked_seating()
     film = Film(footage_of(match, ticks), match)
     if out is not None:
         film.save(out)
@@ -103,8 +105,8 @@ def _game_log(match: Match, ticks: int) -> str:
 def footage_of(match: Match, ticks: int) -> Footage:
     game, seating = _started(match)
     names = [match.player if name is None else name for name in seating.names]
-    title = f"{match.world.name}: {_brief(match.player)}, seed {match.terms.seed}"
-    return film_episode(game, title, [_brief(name) for name in names], ticks)
+    title = f"{match.world.name}: {brief(match.player, match.world)}, seed {match.terms.seed}"
+    return film_episode(game, title, [brief(name, match.world) for name in names], ticks)
 
 
 def film_episode(game: Game, title: str, player_names: list[str], ticks: int) -> Footage:
@@ -120,14 +122,11 @@ def film_episode(game: Game, title: str, player_names: list[str], ticks: int) ->
         rewards = column(board.accounts, "earned").tolist()
         frames.append(Frame(world.figures(game.rules), decisions, rewards))
     players = [player_names[account.player] for account in board.accounts]
-    verb = "goes on after" if board.clock.playing else "ends at"
+    is_cut = column(board.seats, "truncated").any() and not world.plays_to_the_limit
+    ended = "is cut short by the time limit at" if is_cut else "ends at"
+    verb = "goes on after" if board.clock.playing else ended
     ending = f"The episode {verb} tick {len(frames) - 1}."
     return Footage(title, world.backdrop(), world.places(), players, frames, ending)
-
-
-def _brief(player: str) -> str:
-    """Pages are passed around, so they name a run's folder and not its whole path."""
-    return Path(player).resolve().name if Path(player).is_dir() else player
 
 
 def _checked_suffix(path: PathLike) -> str:

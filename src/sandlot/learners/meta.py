@@ -12,6 +12,7 @@ from pydantic import Field
 from sandlot.core.jit import compiled, inline, natural
 from sandlot.core.player import Player, Situation, Team, Tensors, Trainee, Transition
 from sandlot.core.records import Flags, Record, Records
+from sandlot.core.settings import idle_if
 from sandlot.core.streams import Stream, below, uniform
 from sandlot.core.world import Lesson, World
 from sandlot.learners.q_table import (
@@ -149,6 +150,15 @@ class MetaStrategy(TableLearner):
 
     def continued(self) -> Self:
         return super().continued().changed({"guided_episodes": 0, "unguided_episodes": 0})
+
+    def idle_settings(self, world: World, team: Team, *, continued: bool) -> dict[str, str]:
+        lone, pretrains = self.strategies == 1, self.guided_episodes + self.unguided_episodes > 0
+        return {
+            **super().idle_settings(world, team, continued=continued),
+            **idle_if(not world.has_encounters, "this world marks no encounters", "keep_strategy"),
+            **idle_if(lone, "there is only one strategy", "keep_strategy", "strategy_epsilon"),
+            **idle_if(lone and not pretrains, "a lone strategy learns by strategy_alpha", "alpha"),
+        }
 
     def curriculum(self, world: World) -> list[tuple[World, int]]:
         lessons, stages = world.lessons() or (Lesson(world, world),), []

@@ -9,7 +9,9 @@ from pydantic import Field
 from sandlot.core.jit import compiled, inline, kernel
 from sandlot.core.player import Learner, Player, Situation, Team, Tensors, Trainee, Transition
 from sandlot.core.records import Flags, Floats, Integers, Record
+from sandlot.core.settings import idle_if
 from sandlot.core.streams import Stream
+from sandlot.core.world import World
 from sandlot.learners.chance import epsilon_greedy, softmax
 from sandlot.learners.state_table import StateTable, contents, grown
 
@@ -100,6 +102,8 @@ class QPupil(NamedTuple):
 class TableLearner(Learner):
     """The settings that the tabular learners have in common."""
 
+    reads_features = False
+
     alpha: float = Field(0.05, gt=0.0, le=1.0)
     """The step size."""
     gamma: float = Field(0.99, ge=0.0, le=1.0)
@@ -119,6 +123,17 @@ class TableLearner(Learner):
 
     def continued(self) -> Self:
         return self.changed({"cooling_episodes": 0})
+
+    def idle_settings(self, world: World, team: Team, *, continued: bool) -> dict[str, str]:
+        warm, level = self.exploration == "softmax", self.first_temperature == self.last_temperature
+        cooling = ("first_temperature", "last_temperature", "cooling_episodes")
+        return {
+            **idle_if(team.members == 1, "only one seat learns", "shared"),
+            **idle_if(not self.cooling_episodes, "learner.cooling_episodes is 0", cooling[0]),
+            **idle_if(level and self.cooling_episodes > 0, "the temperature is level", cooling[2]),
+            **idle_if(not warm, "it is for learner.exploration=softmax", *cooling),
+            **idle_if(warm, "it is for learner.exploration=epsilon-greedy", "epsilon"),
+        }
 
     def _exploration(self, *, learning: bool) -> Exploration:
         warm = self.exploration == "softmax"
@@ -148,6 +163,13 @@ class QLearning(TableLearner):
     """The step size is alpha / (1 + ticks / this). With 0 it stays as it is."""
     decision_gamma: float = Field(1.0, ge=0.0, le=1.0)
     """A further discount a decision, however long it lasts."""
+
+    def idle_settings(self, world: World, team: Team, *, continued: bool) -> dict[str, str]:
+        return {
+            **super().idle_settings(world, team, continued=continued),
+            **idle_if(self.gamma == 0.0, "learner.gamma is 0", "decision_gamma"),
+            **idle_if(self.decision_gamma == 0.0 < self.gamma, "decision_gamma is 0", "gamma"),
+        }
 
     def trainee(self, team: Team, seed: int, tensors: Tensors | None) -> Trainee:
         table = self._table(team, tensors, len(team.role.actions), learning=True)

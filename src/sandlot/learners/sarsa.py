@@ -18,7 +18,9 @@ from sandlot.core.player import (
     Transition,
 )
 from sandlot.core.records import Floats, Integers, Record, Records
+from sandlot.core.settings import idle_if
 from sandlot.core.streams import Stream
+from sandlot.core.world import World
 from sandlot.learners.chance import best_legal, epsilon_greedy
 from sandlot.learners.tensors import checked
 from sandlot.learners.tiles import Tiles, axes_for, draw_joints
@@ -158,6 +160,14 @@ class Sarsa(Learner):
     width_scale: float = Field(1.0, gt=0.0)
     """Multiplies the tile widths that the world suggests."""
 
+    def idle_settings(self, world: World, team: Team, *, continued: bool) -> dict[str, str]:
+        return {
+            **idle_if(team.members == 1, "only one seat learns", "shared"),
+            **idle_if(self.gamma == 0.0, "learner.gamma is 0", "trace_decay"),
+            **idle_if(len(team.role.features) <= 2, "there are too few features", "joint_features"),
+            **idle_if(not self.joint_tilings, "learner.joint_tilings is 0", "joint_features"),
+        }
+
     def trainee(self, team: Team, seed: int, tensors: Tensors | None) -> Trainee:
         q = self._values(team, tensors)
         if not np.allclose(
@@ -194,7 +204,8 @@ class Sarsa(Learner):
             check_memory("The weights", 4 * math.prod(shape), "Use fewer tiles, or wider ones.")
             weights = np.zeros(shape, np.float32)
         else:
-            joints = checked(tensors, "joints", np.float64, *joints.shape)
+            span = joints.shape[1] if len(joints) else None
+            joints = checked(tensors, "joints", np.float64, len(joints), span)
             tiles = Tiles.on(
                 checked(tensors, "axes", np.float64, features, 3), joints, self.tilings
             )

@@ -11,6 +11,8 @@ from sandlot.core.records import Floats, Integers
 from sandlot.core.streams import STRIDE, spread
 from sandlot.learners.tensors import checked
 
+INDEX = ("counts", "states")
+"""The saved arrays that only say where the values belong."""
 _EMPTY = -1
 
 

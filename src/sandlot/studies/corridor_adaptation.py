@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from sandlot.core.world import SHARE
 from sandlot.studies.corridor_strategies import SOURCE
 from sandlot.studies.corridor_teachers import ACTIVE, PASSIVE, SUITS, Course, pretrain, teach
 from sandlot.studies.illustrations import curves_over_seeds
@@ -101,7 +102,9 @@ def _figures(table: dict[Course, tuple[float, float]], measure: Any) -> list[Cla
 
 
 def _choice_claim(course: Course, suited: int) -> Claim:
-    claim = partial(Claim, _label(course, suited), measure=partial(_mostly_active, course, suited))
+    claim = partial(
+        Claim, _label(course, suited), measure=partial(_mostly_active, course, suited), bounds=SHARE
+    )
     if suited == PASSIVE:
         return claim(paper="under half", high=0.5)
     if course.active_reward:
@@ -169,6 +172,7 @@ def _illustrate(seeds: Sequence[Results]) -> list[Block]:
 STUDY = Study(
     title="The corridor: one meta-strategy learner among teachers who switch",
     source=SOURCE,
+    world="corridor",
     seeds=5,
     arms=[
         Arm("pre-training", pretrain, cost=9.0),

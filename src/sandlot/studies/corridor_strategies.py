@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sandlot.core.player import Tensors
+from sandlot.core.world import SHARE
 from sandlot.lab.plan import Plan, layered
 from sandlot.studies.illustrations import curves_over_seeds, kept_policy, replay
 from sandlot.studies.study import Arm, Claim, Results, Study, Trial, figure
@@ -139,6 +140,7 @@ def _main_claims(reading: str) -> list[Claim]:
             0.326,
             0.1,
             partial(_farming, reading, "given_way"),
+            SHARE,
         ),
     ]
 
@@ -149,8 +151,15 @@ _FURTHER_CLAIMS = [
         0.326,
         0.1,
         partial(_farming, _DEFAULT, "cooperative_reward"),
+        SHARE,
     ),
-    Claim("Cooperative share of reward, for the agent with most", "most", _cooperative_share, 0.5),
+    Claim(
+        "Cooperative share of reward, for the agent with most",
+        "most",
+        _cooperative_share,
+        0.5,
+        bounds=SHARE,
+    ),
     Claim("How much smaller meta's spread is than the others'", "11.8", _steadiness, low=0.0),
     Claim("Episodes until plain converges", "over 1,000", _episodes_to_converge, low=1000.0),
 ]
@@ -181,6 +190,7 @@ def _illustrate(seeds: Sequence[Results]) -> list[Block]:
 STUDY = Study(
     title="The corridor: plain, cooperative and meta-strategy agents",
     source=SOURCE,
+    world="corridor",
     seeds=10,
     arms=[
         Arm(f"{reading}.{kind}", partial(_run, kind, reading), cost=4.0 if kind == "meta" else 1.0)

@@ -73,13 +73,14 @@ def teach(course: Course, trial: Trial) -> Tensors:
     game.start(subkey(trial.seed, 1), Purpose.TRAINING)  # other episodes than pre-training's
 
     moves, result, clock = [], Tensors(), game.board.clock
+    forward_moves = [metric.name for metric in world.metrics].index("forward_moves")
     for number in range(course.sets):
         suited, end = (course.first + number) % 2, (number + 1) * size
         game.seat(1, teachers[suited].player())
         while clock.episode < end:
             if game.play(min(end, clock.episode + _SPELL)) == Pause.TEND:
                 tend(game, [learner, teachers[suited]])
-            moves.append(game.collect().metrics[:, 0, 0])
+            moves.append(game.collect().metrics[:, 0, forward_moves])
             trial.advance(clock.episode / (course.sets * size))
         result |= _encounters(world, meta.take_choices(learner), SUITS[suited], size)
     return {**result, "forward_moves": np.concatenate(moves).reshape(-1, size).astype(np.float32)}

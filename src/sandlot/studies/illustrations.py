@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from sandlot.core.game import Game, Purpose
 from sandlot.core.player import Player, Team, Tensors
+from sandlot.core.world import ANY_NUMBER, Bounds
 from sandlot.lab.plan import Plan
 from sandlot.lab.seating import Seating, fixed_player, seat_players
 from sandlot.lab.statistics import band_over_seeds
@@ -20,7 +21,10 @@ _POLICY = "policy/"
 
 
 def curves_over_seeds(
-    series: Mapping[str, Sequence[ArrayLike]], y_label: str, caption: str
+    series: Mapping[str, Sequence[ArrayLike]],
+    y_label: str,
+    caption: str,
+    bounds: Bounds = ANY_NUMBER,
 ) -> Picture:
     """`series` has, for each label and seed, one value an episode."""
     bands = {}
@@ -29,7 +33,7 @@ def curves_over_seeds(
         stretches = np.array_split(np.arange(values.shape[1]), min(_POINTS, values.shape[1]))
         means = np.transpose([values[:, stretch].mean(axis=1) for stretch in stretches])
         episodes = [stretch.mean() + 1 for stretch in stretches]
-        bands[label] = plots.Band(episodes, *band_over_seeds(means))
+        bands[label] = plots.Band(episodes, *band_over_seeds(means, bounds))
     return Picture(plots.curves(bands, "episodes", y_label), caption)
 
 

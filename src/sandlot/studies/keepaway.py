@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from sandlot.core.player import Tensors
-from sandlot.lab.evaluation import Match, judge_seated
+from sandlot.core.world import AMOUNT
+from sandlot.lab.evaluation import Match
 from sandlot.lab.plan import Plan, layered
-from sandlot.lab.seating import scripted_names
+from sandlot.lab.sources import scripted_names
 from sandlot.lab.statistics import band_over_seeds
 from sandlot.studies.illustrations import kept_policy, replay, seated
 from sandlot.studies.study import Arm, Claim, Results, Study, Trial, figure
@@ -56,9 +57,8 @@ def _run(arm: str, trial: Trial) -> Tensors:
         for name in scripted_names(plan.world.roles()[str(plan.terms.role)])
     }
     for name, seating in seatings.items():
-        judged = judge_seated(plan.world, seating, trial.seed, _EPISODES // divisor)
-        result[name] = np.array([judged.metrics["hold_seconds"].mean])
-        trial.advance(1.0)
+        metrics = trial.judge(plan.world, seating, _EPISODES // divisor)
+        result[name] = np.array([metrics["hold_seconds"].mean])
     return result | (policy if (arm, trial.seed) == ("3v2", 0) else {})
 
 
@@ -77,7 +77,7 @@ def _illustrate(seeds: Sequence[Results]) -> list[Block]:
         fixed = ("random", "hand-coded", "slides" if arm == "takers" else "hold")
         for name, label in (("curve", "learning"), *zip(fixed, fixed)):
             values = [np.broadcast_to(results[arm][name], ticks.shape) for results in seeds]
-            bands[label] = plots.Band(ticks, *band_over_seeds(values))
+            bands[label] = plots.Band(ticks, *band_over_seeds(values, AMOUNT))
         charts.append(Picture(plots.curves(bands, "ticks of training", "hold_seconds"), arm))
     return [
         Heading("Learning, exploration included, beside the fixed players"),
@@ -94,17 +94,30 @@ STUDY = Study(
         "Stone, Sutton and Kuhlmann, Adaptive Behavior 13(3), 2005. The slides give no figures, "
         "so the claims are their aims: that learned players do better than fixed ones."
     ),
+    world="keepaway",
     seeds=5,
     arms=[Arm(arm, partial(_run, arm), _settings(arm)["ticks"]) for arm in _ARMS],
     claims={
         "Hold time of learned keepers, as a multiple of fixed ones'": [
-            Claim(f"{arm}, against {fixed}", "longer", partial(_ratio, arm, fixed), low=1.0)
+            Claim(
+                f"{arm}, against {fixed}",
+                "longer",
+                partial(_ratio, arm, fixed),
+                low=1.0,
+                bounds=AMOUNT,
+            )
             for arm in _ARMS
             if arm != "takers"
             for fixed in ("random", "hold", "hand-coded")
         ],
         "Hold time against learned takers in 3v3, as a multiple of that against fixed ones": [
-            Claim(f"Against {fixed}", "shorter", partial(_ratio, "takers", fixed), high=1.0)
+            Claim(
+                f"Against {fixed}",
+                "shorter",
+                partial(_ratio, "takers", fixed),
+                high=1.0,
+                bounds=AMOUNT,
+            )
             for fixed in ("random", "all-to-ball", "slides", "hand-coded")
         ],
         "The benchmark's own learning log": [

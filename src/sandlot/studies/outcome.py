@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sandlot.lab.statistics import Estimate, estimate_mean, estimate_share
+from sandlot.lab.statistics import Estimate, estimate_mean
 from sandlot.studies.study import Claim, Results, Study, Verdict
 from sandlot.views.pages import Block, Heading, Page, Paragraph, Table
 
@@ -26,13 +26,15 @@ class Outcome:
     report: Path
     study: Study = field(repr=False)
     results: Sequence[Results] = field(repr=False)
+    notes: Sequence[str] = ()
+    """What its trials had to say, such as that nothing was learned."""
 
     def findings(self) -> list[Finding]:
         found = []
         for heading, claims in self.study.claims.items():
             for claim in claims:
                 measures = [claim.measure(results) for results in self.results[: claim.seeds]]
-                ours = (estimate_share if claim.is_share else estimate_mean)(measures)
+                ours = estimate_mean(measures, claim.bounds)
                 verdict = Verdict.NONE if self.quick else claim.verdict(ours)
                 found.append(Finding(heading, claim, ours, verdict))
         return found
@@ -69,7 +71,13 @@ class Outcome:
             for it in self.findings()
         ]
         about = {"study": self.name, "quick": self.quick, "seeds": len(self.results)}
-        return {**about, "note": self.caveat(), "report": str(self.report), "claims": claims}
+        return {
+            **about,
+            "note": self.caveat(),
+            "notes": list(self.notes),
+            "report": str(self.report),
+            "claims": claims,
+        }
 
     def page(self) -> Page:
         rule = (
@@ -79,6 +87,8 @@ class Outcome:
         blocks: list[Block] = [Paragraph(self.study.source), Paragraph(f"{self.caveat()} {rule}")]
         for heading, table in self.tables().items():
             blocks += [Heading(heading), table]
+        if self.notes:
+            blocks += [Heading("Notes on the trials"), *map(Paragraph, self.notes)]
         return Page(self.study.title, [*blocks, *self.study.illustrate(self.results)])
 
     def _repr_html_(self) -> str:

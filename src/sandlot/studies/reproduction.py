@@ -6,7 +6,6 @@ On this machine the workers are threads: the compiled loop does not hold Python'
 import json
 import threading
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from importlib.metadata import version
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -16,12 +15,13 @@ from sandlot.core.errors import SandlotError, checked_count, unknown
 from sandlot.core.player import Tensors
 from sandlot.lab.catalogue import STUDIES
 from sandlot.lab.files import PathLike, read_tensors, read_toml, write_tensors, write_whole
+from sandlot.lab.folders import claimed
 from sandlot.lab.pacing import Progress, Watcher, cores, unwatched
-from sandlot.lab.plan import FORMAT
-from sandlot.lab.runs import REPORT, locked
+from sandlot.lab.runs import REPORT
 from sandlot.lab.workers import Cluster, Workers
 from sandlot.studies.outcome import Outcome
 from sandlot.studies.study import Arm, Study, Trial
+from sandlot.worlds import VERSIONS
 
 MARKER = "study.toml"
 VERDICTS = "verdicts.json"
@@ -46,33 +46,36 @@ def reproduce(
         seeds = _QUICK_SEEDS if quick else design.seeds
     seeds = checked_count("seeds", seeds, 2, MOST_SEEDS)
     folder = Path(out or Path("runs", f"{study}-quick" if quick else study))
-    marker = {"format": FORMAT, "study": study, "quick": quick, "sandlot": version("sandlot")}
-    _refuse_other_contents(folder, marker)
-    (folder / "trials").mkdir(parents=True, exist_ok=True)
-    with locked(folder):
-        _refuse_other_contents(folder, marker)
-        write_whole(folder / MARKER, tomli_w.dumps(marker))
-        trials = _Trials(folder / "trials", study, quick)
+    marker = {"study": study, "quick": quick, "world_version": VERSIONS[design.world]}
+    trials = _Trials(folder / "trials", study, quick)
+    with claimed(folder, [MARKER, "trials"], lambda: any(folder.glob("trials/*"))):
+        _refuse_other_contents(folder, marker, will_add=bool(trials.missing(seeds)))
+        if not (folder / MARKER).exists():
+            write_whole(folder / MARKER, tomli_w.dumps(marker))
+        (folder / "trials").mkdir(exist_ok=True)
         try:
             trials.run_missing(seeds, scheduler, watcher)
         except KeyboardInterrupt:
             raise KeyboardInterrupt("Stopped. The same command goes on from here.") from None
         prerequisites = {arm.after for arm in design.arms}
+        notes = []
         results = [dict[str, Tensors]() for _ in range(seeds)]
         for arm in design.arms:
             for seed in range(seeds)[: arm.seeds] if arm.name not in prerequisites else ():
-                results[seed][arm.name] = trials.read(arm.name, seed)
-        outcome = Outcome(study, quick, folder / REPORT, design, results)
+                results[seed][arm.name], said = trials.read(arm.name, seed)
+                notes += [f"{arm.name}, seed {seed}: {text}" for text in said]
+        outcome = Outcome(study, quick, folder / REPORT, design, results, notes)
         write_whole(folder / VERDICTS, json.dumps(outcome.as_json(), indent=2))
         write_whole(outcome.report, outcome.page().html())
     return outcome
 
 
-def _refuse_other_contents(folder: Path, marker: dict[str, object]) -> None:
+def _refuse_other_contents(folder: Path, marker: dict[str, object], *, will_add: bool) -> None:
+    """Trials of an earlier version of the world can be reported on, but not added to."""
     if (folder / MARKER).exists():
-        found = read_toml(folder / MARKER)
+        found = {"world_version": 0} | read_toml(folder / MARKER)
         for key, value in marker.items():
-            if found.get(key) != value:
+            if found.get(key) != value and (will_add or key != "world_version"):
                 raise SandlotError(
                     f"{folder} holds trials with {key} = {found.get(key)}, and these would have "
                     f"{value}. Choose another --out."
@@ -81,10 +84,10 @@ def _refuse_other_contents(folder: Path, marker: dict[str, object]) -> None:
         raise SandlotError(f"{folder} already holds other results. Choose another --out.")
 
 
-def _run_afar(study: str, arm: str, seed: int, quick: bool, earlier: Tensors) -> Tensors:
+def _run_trial(study: str, arm: str, trial: Trial) -> tuple[Tensors, list[str]]:
     design: Study = resolve_name(STUDIES[study])
     run = next(it.run for it in design.arms if it.name == arm)
-    return run(Trial(seed, quick, earlier, lambda share: None))
+    return run(trial), trial.notes
 
 
 class _Trials:
@@ -94,15 +97,19 @@ class _Trials:
         self._shares: dict[tuple[str, int], float] = {}
         self._stopped = threading.Event()
 
-    def read(self, arm: str, seed: int) -> Tensors:
+    def read(self, arm: str, seed: int) -> tuple[Tensors, list[str]]:
         try:
-            return read_tensors(self._path(arm, seed))[0]
+            result, about = read_tensors(self._path(arm, seed))
+            return result, about.get("notes", [])
         except SandlotError as error:
             raise SandlotError(f"{error} Delete it, and that trial is run again.") from None
 
-    def run_missing(self, seeds: int, scheduler: str | None, watcher: Watcher) -> None:
+    def missing(self, seeds: int) -> list[tuple[Arm, int]]:
         everything = [(arm, seed) for arm in self._study.arms for seed in range(seeds)[: arm.seeds]]
-        missing = [(arm, n) for arm, n in everything if not self._path(arm.name, n).exists()]
+        return [(arm, n) for arm, n in everything if not self._path(arm.name, n).exists()]
+
+    def run_missing(self, seeds: int, scheduler: str | None, watcher: Watcher) -> None:
+        missing = self.missing(seeds)
         work = sum(arm.cost for arm, _ in missing)
         futures: dict[tuple[str | None, int], Future[None]] = {}
         workers = Cluster(scheduler) if scheduler else Workers(cores())
@@ -119,7 +126,7 @@ class _Trials:
                     done = sum(
                         arm.cost * self._shares.get((arm.name, n), 0.0) for arm, n in missing
                     )
-                    detail = f"{len(everything) - len(waiting)} of {len(everything)} trials"
+                    detail = f"{len(missing) - len(waiting)} of {len(missing)} trials"
                     watcher(Progress("Reproducing", done / work, detail))
             finally:
                 self._stopped.set()
@@ -135,12 +142,13 @@ class _Trials:
 
         if prerequisite:
             prerequisite.result()
-        earlier = self.read(arm.after, seed) if arm.after else {}
-        if isinstance(workers, Cluster):
-            result = workers.call(_run_afar, self._name, arm.name, seed, self._quick, earlier)
-        else:
-            result = arm.run(Trial(seed, self._quick, earlier, advance))
-        write_tensors(self._path(arm.name, seed), result, {"arm": arm.name, "seed": seed})
+        earlier = self.read(arm.after, seed)[0] if arm.after else {}
+        is_afar = isinstance(workers, Cluster)
+        trial = Trial(seed, self._quick, earlier, (lambda _: None) if is_afar else advance, [])
+        result, notes = workers.call(_run_trial, self._name, arm.name, trial)
+        write_tensors(
+            self._path(arm.name, seed), result, {"arm": arm.name, "seed": seed, "notes": notes}
+        )
         self._shares[arm.name, seed] = 1.0
 
     def _path(self, arm: str, seed: int) -> Path:

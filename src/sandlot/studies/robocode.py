@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sandlot.core.player import Player, Team, Tensors
-from sandlot.lab.evaluation import judge_seated
+from sandlot.core.world import SHARE
 from sandlot.lab.plan import Plan, layered
 from sandlot.lab.seating import Seating, fixed_player
 from sandlot.studies.illustrations import curves_over_seeds, kept_policy, replay
@@ -54,8 +54,8 @@ def _run(opponent: str, trial: Trial) -> Tensors:
         lineup = [(place.side, 0) for place in world.places()]
         seating = Seating(sides, [player, rival], [lineup], list(range(size)))
         episodes = (_DUELS if size == 1 else _TEAM_BATTLES) // divisor
-        judged = judge_seated(world, seating, trial.seed, episodes, lambda _: trial.advance(1.0))
-        figures = [judged.metrics[measure].mean for measure in _MEASURES]
+        metrics = trial.judge(world, seating, episodes)
+        figures = [metrics[measure].mean for measure in _MEASURES]
         result[f"{player} v {rival}, {size}"] = np.array(figures)
     return result
 
@@ -74,7 +74,9 @@ def _lead(player: str, other: str, rival: str, size: int, measure: int, results:
 def _figures(text: str, paper: float, player: str, rival: str, size: int = 1) -> list[Claim]:
     """The chapter does not always say which measure it gives, so each is held to its figure."""
     return [
-        figure(f"{text}: {name}", paper, _TOLERANCE, partial(_figure, player, rival, size, n))
+        figure(
+            f"{text}: {name}", paper, _TOLERANCE, partial(_figure, player, rival, size, n), SHARE
+        )
         for n, name in enumerate(_MEASURES.values())
     ]
 
@@ -88,7 +90,13 @@ def _leads(text: str, player: str, other: str, rival: str, size: int = 1) -> lis
 
 def _beats_spinbot(text: str, player: str) -> list[Claim]:
     return [
-        Claim(f"{text}: {name}", "a curve", partial(_figure, player, "spinbot", 1, n), low=0.5)
+        Claim(
+            f"{text}: {name}",
+            "a curve",
+            partial(_figure, player, "spinbot", 1, n),
+            low=0.5,
+            bounds=SHARE,
+        )
         for n, name in enumerate(_MEASURES.values())
     ]
 
@@ -99,6 +107,7 @@ def _illustrate(seeds: Sequence[Results]) -> list[Block]:
             {name: [results[arm][f"{name}/{measure}"] for results in seeds] for name in learners},
             measure,
             f"Against {arm}.",
+            SHARE,
         )
         for arm, learners in _LEARNERS.items()
         for measure in _MEASURES
@@ -117,6 +126,7 @@ STUDY = Study(
         "Ulusoy, Guzel and Bostanci, A Q-Learning-Based Approach for Simple and Multi-Agent "
         "Systems, IntechOpen, doi 10.5772/intechopen.88484."
     ),
+    world="tanks",
     seeds=10,
     arms=[Arm(arm, partial(_run, arm), len(learners) ** 2) for arm, learners in _LEARNERS.items()],
     claims={

@@ -8,7 +8,7 @@ import numpy as np
 
 from sandlot.core.game import Game, Purpose
 from sandlot.core.player import Team, Tensors
-from sandlot.lab.evaluation import judge_seated
+from sandlot.core.world import ANY_NUMBER, SHARE
 from sandlot.lab.plan import Plan, layered
 from sandlot.lab.seating import Seating
 from sandlot.lab.statistics import band_over_seeds, estimate_mean
@@ -70,7 +70,7 @@ def _untrained(trial: Trial) -> Tensors:
 
 def _observe(plan: Plan, seating: Seating, trial: Trial) -> Tensors:
     episodes = max(2, _TRIPS // (20 if trial.quick else 1) // (5 * len(seating.own_seats)))
-    metrics = judge_seated(plan.world, seating, trial.seed, episodes).metrics
+    metrics = trial.judge(plan.world, seating, episodes)
     game = Game(plan.world, seating.players, seating.lineups, tick_by_tick=True)
     game.start(trial.seed, Purpose.EVALUATION)
     trips = record_trips(game, episodes)
@@ -128,7 +128,16 @@ def _illustrate(seeds: Sequence[Results]) -> list[Block]:
     by_arm = {arm: [it[arm] for it in seeds if arm in it] for arm in (*_ARMS, "untrained")}
     names = ("arrival_rate", "crash_rate", *Laws._fields[1:])
     rows = [
-        (arm, len(results), *(estimate_mean([it[name][0] for it in results]) for name in names))
+        (
+            arm,
+            len(results),
+            *(
+                estimate_mean(
+                    [it[name][0] for it in results], ANY_NUMBER if name == "slowing" else SHARE
+                )
+                for name in names
+            ),
+        )
         for arm, results in by_arm.items()
     ]
     maps = [
@@ -143,7 +152,7 @@ def _illustrate(seeds: Sequence[Results]) -> list[Block]:
     for name in ("arrival_rate", "crash_rate"):
         done = np.linspace(0.0, 100.0, _POINTS + 1)[1:]
         curves = {arm: [it[f"curve/{name}"] for it in by_arm[arm]] for arm in _ARMS}
-        bands = {arm: plots.Band(done, *band_over_seeds(it)) for arm, it in curves.items()}
+        bands = {arm: plots.Band(done, *band_over_seeds(it, SHARE)) for arm, it in curves.items()}
         charts.append(Picture(plots.curves(bands, "% of training", name), "While learning."))
     return [
         Heading("Every arm, on fresh trips"),
@@ -164,6 +173,7 @@ STUDY = Study(
         "Ganz and Keselbrener, Learning social laws in multi agents environment, Technion. It "
         "reports two laws, with no figures: slow down and yield, and keep to the left."
     ),
+    world="intersection",
     seeds=10,
     arms=[
         *(
@@ -183,7 +193,7 @@ STUDY = Study(
         ),
         "A small network, 2 x 64": [
             *_law_claims("small", None),
-            Claim("Share of seeds that keep left", "left", _keeps_left, low=0.5, is_share=True),
+            Claim("Share of seeds that keep left", "left", _keeps_left, low=0.5, bounds=SHARE),
             Claim("More crashes when half keep the other side", "untested", _cost_of_mixing, 0.0),
         ],
         f"What makes a side firmer ({_FEWER_SEEDS} seeds)": [

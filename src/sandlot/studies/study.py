@@ -7,7 +7,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from sandlot.core.game import Episodes
 from sandlot.core.player import Tensors
+from sandlot.core.world import ANY_NUMBER, Bounds, World
+from sandlot.lab.evaluation import cut_short_remark, judge_seated
 from sandlot.lab.plan import Plan, layered
+from sandlot.lab.seating import Seating
 from sandlot.lab.session import Session
 from sandlot.lab.statistics import Estimate
 from sandlot.views.pages import Block
@@ -25,6 +28,8 @@ class Trial(NamedTuple):
     """What the arm named in `Arm.after` gave for this seed."""
     advance: Callable[[float], None]
     """Call it often, with the share that is done. It raises when the study is stopped."""
+    notes: list[str]
+    """What a reader of its results must know. `train` and `judge` add to it."""
 
     def session(self, *settings: Mapping[str, Any]) -> Session:
         return Session(Plan.resolve(layered(*settings, {"seed": self.seed})))
@@ -37,6 +42,16 @@ class Trial(NamedTuple):
         for played in session.play():
             self.advance(session.share_done)
             yield played
+        history = session.history()
+        if shortfall := history.shortfall(session.plan):
+            self.notes.append(shortfall)
+        cut_short = cut_short_remark(history.cut_short, history.episodes)
+        self.notes.extend(f"In training: {it}" for it in cut_short)
+
+    def judge(self, world: World, seating: Seating, episodes: int) -> dict[str, Estimate]:
+        judged = judge_seated(world, seating, self.seed, episodes, lambda _: self.advance(1.0))
+        self.notes.extend(judged.remarks())
+        return judged.metrics
 
 
 class Arm(NamedTuple):
@@ -66,8 +81,8 @@ class Claim(NamedTuple):
     high: float = math.inf
     seeds: int | None = None
     """As for the arms that it reads."""
-    is_share: bool = False
-    """The measure is 0 or 1, which calls for another kind of interval."""
+    bounds: Bounds = ANY_NUMBER
+    """What the measure can be."""
 
     @property
     def test(self) -> str:
@@ -86,14 +101,21 @@ class Claim(NamedTuple):
         return Verdict.INCONCLUSIVE
 
 
-def figure(text: str, paper: float, tolerance: float, measure: Callable[[Results], float]) -> Claim:
+def figure(
+    text: str,
+    paper: float,
+    tolerance: float,
+    measure: Callable[[Results], float],
+    bounds: Bounds = ANY_NUMBER,
+) -> Claim:
     """The claim that ours is within `tolerance` of the paper's figure."""
-    return Claim(text, f"{paper:g}", measure, paper - tolerance, paper + tolerance)
+    return Claim(text, f"{paper:g}", measure, paper - tolerance, paper + tolerance, bounds=bounds)
 
 
 class Study(NamedTuple):
     title: str
     source: str
+    world: str
     seeds: int
     arms: Sequence[Arm]
     claims: Mapping[str, Sequence[Claim]]

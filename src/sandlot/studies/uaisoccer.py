@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sandlot.core.player import Tensors
-from sandlot.lab.evaluation import Match, judge_seated
+from sandlot.lab.evaluation import Match
 from sandlot.lab.plan import Plan, layered
 from sandlot.lab.session import Session
 from sandlot.lab.statistics import estimate_mean
@@ -51,10 +51,9 @@ def _against_the_six(plan: Plan, policy: Tensors | None, trial: Trial) -> Any:
             seating = Match(plan.world, terms, _CONTROL).seating()
         else:
             seating = seated(Plan(plan.world, plan.learner, terms), policy)
-        metrics = judge_seated(plan.world, seating, trial.seed, _MATCHES).metrics
+        metrics = trial.judge(plan.world, seating, _MATCHES)
         lead, goals = metrics["goal_difference"].mean, metrics["goals"].mean
         sums.append([_MATCHES * (goals + lead) / 2.0, _MATCHES * (goals - lead) / 2.0])
-        trial.advance(1.0)
     return np.array(sums)
 
 
@@ -96,6 +95,7 @@ STUDY = Study(
         "Ottoni, Lamperti and Nepomuceno, UaiSoccer2D: Team Description Paper, RoboCup 2012. Its "
         "table of results is lost from the text that we had, so the claims are its aims."
     ),
+    world="soccer",
     seeds=20,
     arms=[Arm("team", _run)],
     claims={

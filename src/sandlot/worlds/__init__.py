@@ -1,1 +1,4 @@
-"""The worlds. Each folder holds its settings, rules, senses and scripted players."""
+"""One folder a world."""
+
+VERSIONS = {"keepaway": 1, "corridor": 0, "intersection": 0, "tanks": 0, "soccer": 0}
+"""A world's goes up when a change to it alters results."""

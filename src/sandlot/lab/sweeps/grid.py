@@ -4,17 +4,21 @@ import math
 from collections.abc import Iterator, Mapping
 from itertools import product
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from sandlot.core.errors import SandlotError, checked_count
 from sandlot.core.game import LARGEST_SEED
 from sandlot.core.player import Player
-from sandlot.lab.catalogue import LEARNERS
+from sandlot.core.world import Readers
+from sandlot.lab import idle
 from sandlot.lab.evaluation import MOST_EPISODES
 from sandlot.lab.own_code import named
 from sandlot.lab.plan import Plan, Tree, layered, read_config
-from sandlot.lab.seating import SELF, fixed_player, seat_players
-from sandlot.lab.training import training_plan
+from sandlot.lab.seating import fixed_player, seat_players
+from sandlot.lab.sources import Source, source_of
+from sandlot.lab.training import from_start, training_plan
+from sandlot.learners.chance import RANDOM
 
 MOST_TRIALS = 100_000
 _SEEDS = 5
@@ -25,6 +29,9 @@ class Cell(NamedTuple):
 
     values: dict[str, Any]
     plan: Plan | SandlotError
+    idle: Mapping[str, str] = MappingProxyType({})
+    """The changed settings that have no effect in it, with the reasons."""
+    readers: Readers = Readers()
 
     @property
     def label(self) -> str:
@@ -55,14 +62,27 @@ def read_grid(path: Path) -> Grid:
     if not 1 <= math.prod(map(len, axes.values())) * len(seeds) <= MOST_TRIALS:
         raise SandlotError(f"{path}: a sweep has 1 to {MOST_TRIALS:,} trials.")
     base = layered(tree)
-    cells = [_cell(base, dict(zip(axes, values))) for values in product(*axes.values())]
+    inherited = idle.inherited_from(path)
+    cells = [_cell(base, inherited, dict(zip(axes, values))) for values in product(*axes.values())]
     if all(isinstance(cell.plan, SandlotError) for cell in cells):
         raise SandlotError(f"{path}: {cells[0].plan}")
     if len({cell.plan.world.metrics for cell in cells if isinstance(cell.plan, Plan)}) > 1:
         raise SandlotError(f"{path}: its worlds have different metrics. Sweep each on its own.")
+    _refuse_idle([cell for cell in cells if isinstance(cell.plan, Plan)])
     if episodes is not None:
         checked_count("eval_episodes", episodes, 1, MOST_EPISODES)
     return Grid(cells, seeds, episodes)
+
+
+def _refuse_idle(cells: list[Cell]) -> None:
+    """A setting needs an effect in some cell: the grid may vary the one that it depends on."""
+    for key, reason in {key: it for cell in cells for key, it in cell.idle.items()}.items():
+        if all(key in cell.idle or key in _idle_anyway(cell) for cell in cells):
+            idle.refuse({key: reason})
+
+
+def _idle_anyway(cell: Cell) -> Mapping[str, str]:
+    return cell.plan.idle_settings(cell.readers) if isinstance(cell.plan, Plan) else {}
 
 
 def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -74,7 +94,7 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
         )
 
 
-def _cell(base: Tree, values: dict[str, Any]) -> Cell:
+def _cell(base: Tree, inherited: Tree, values: dict[str, Any]) -> Cell:
     """The file is the user's own command, so the modules that it names are imported."""
     try:
         varied = {
@@ -90,19 +110,24 @@ def _cell(base: Tree, values: dict[str, Any]) -> Cell:
             named(str(it)) for it in (opponents if isinstance(opponents, list) else [opponents])
         ]
         tree["seats"] = {seat: named(str(it)) for seat, it in tree.get("seats", {}).items()}
+        tree, from_run = from_start(tree)
         plan = training_plan(tree)
-        _check_players(plan)
+        players = _players(plan)
+        changed = idle.idle_in_training(tree, layered(from_run, inherited), players)
     except SandlotError as error:
         return Cell(values, error)
     if getattr(plan.learner, "threads", 1) is None:  # a core a trial, and the same bits on any
         plan = Plan(plan.world, plan.learner.changed({"threads": 1}), plan.terms)
-    return Cell(values, plan)
+    return Cell(values, plan, changed, idle.readers_among(players))
 
 
-def _check_players(plan: Plan) -> None:
+def _players(plan: Plan) -> list[Player]:
+    """Each learner has a stand-in, so that no memory is taken for it."""
+
     def recruit(name: str | None, seats: list[int]) -> tuple[Player, list[int]]:
-        if name is None or name in (SELF, plan.learner.name, *LEARNERS):
-            return Player(), seats
+        if name is None or source_of(name, plan.world, plan.learner.name) == Source.LEARNER:
+            reads = plan.learner.reads_features
+            return RANDOM._replace(reads_features=reads, reads_state=True), seats
         return fixed_player(plan.world, name, seats)
 
-    seat_players(plan.world, plan.terms, recruit)
+    return seat_players(plan.world, plan.terms, recruit).players

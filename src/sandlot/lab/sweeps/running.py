@@ -11,10 +11,12 @@ from pathlib import Path
 from sandlot.core.errors import SandlotError, checked_count
 from sandlot.lab.boards import require_tensorboard, write_events
 from sandlot.lab.files import PathLike, write_whole
+from sandlot.lab.folders import claimed
+from sandlot.lab.formats import upgraded_result
 from sandlot.lab.own_code import where_raised
 from sandlot.lab.pacing import Progress, Watcher, cores, unwatched
 from sandlot.lab.plan import Plan
-from sandlot.lab.runs import REPORT, Run, locked
+from sandlot.lab.runs import REPORT, Run
 from sandlot.lab.sweeps.grid import Grid, read_grid
 from sandlot.lab.sweeps.summary import RESULTS, Sweep, Trial
 from sandlot.lab.sweeps.trials import Job, is_single_file, run_trial
@@ -35,6 +37,8 @@ def sweep(
 ) -> Sweep:
     """Run the trials that `out` does not yet hold, on all cores or on a Dask `scheduler`."""
     count = cores() if workers is None else checked_count("workers", workers, 1, 1024)
+    if workers is not None and scheduler is not None:
+        raise SandlotError("--workers would have no effect: the cluster has its own.")
     if tensorboard:
         require_tensorboard()
     grid, folder = read_grid(Path(file)), Path(out or Path("runs", Path(file).stem))
@@ -42,8 +46,7 @@ def sweep(
         (folder / it).exists() for it in (REPORT, RESULTS, "run.toml", "trials")
     ):
         raise SandlotError(f"{folder} already holds other results. Choose another --out.")
-    folder.mkdir(parents=True, exist_ok=True)
-    with locked(folder):
+    with claimed(folder, [_MARKER], (folder / "trials").exists):
         (folder / _MARKER).touch()
         runner = _Runner(grid, folder / "trials")
         try:
@@ -78,11 +81,12 @@ class _Runner:
             return Trial(cell, seed, None, {}, fault)
         path, names = self._path(cell, seed) / RESULT, self._plans[cell].world.metrics
         try:
-            saved = json.loads(path.read_bytes())
-            metrics = {it.name: float(saved[it.name]) for it in names}
-        except (ValueError, KeyError, TypeError):
+            saved = upgraded_result(json.loads(path.read_bytes()))
+            metrics = {it.name: float(saved["metrics"][it.name]) for it in names}
+            remarks = (int(saved["cut_short"]), saved["shortfall"])
+        except (ValueError, KeyError, TypeError, AttributeError):
             raise SandlotError(f"{path} is damaged. Delete it, and it is run again.") from None
-        return Trial(cell, seed, path.parent, metrics, None)
+        return Trial(cell, seed, path.parent, metrics, None, *remarks)
 
     def run_missing(self, scheduler: str | None, count: int, watcher: Watcher) -> None:
         by_path = {self._path(*it): it for it in self.trials() if it[0] in self._jobs}
@@ -140,7 +144,7 @@ class _Runner:
                 run = Run(path, replace(plan, terms=plan.terms.changed({"seed": seed})))
                 run.write_settings()
                 run.write_progress(finished.checkpoint, finished.policies)
-                write_whole(path / RESULT, json.dumps(finished.metrics))
+                write_whole(path / RESULT, json.dumps(finished.result))
             self._ended.append(None)
 
     def _go_on(self) -> None:

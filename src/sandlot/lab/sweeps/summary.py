@@ -2,16 +2,18 @@
 
 import csv
 import io
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sandlot.core.world import Metric
+from sandlot.lab.evaluation import cut_short_remark
 from sandlot.lab.plan import Plan
 from sandlot.lab.reports import learning_curves
 from sandlot.lab.runs import REPORT, load
-from sandlot.lab.statistics import Estimate, chance_of_exceeding, interquartile_mean
+from sandlot.lab.statistics import Estimate, interquartile_mean, probability_of_improvement
 from sandlot.lab.sweeps.grid import Grid
 from sandlot.views.pages import Block, Heading, Page, Paragraph, Table
 
@@ -25,6 +27,9 @@ class Trial(NamedTuple):
     run: Path | None
     metrics: dict[str, float]
     fault: str | None
+    cut_short: int = 0
+    """Episodes of its evaluation that the time limit stopped."""
+    shortfall: str | None = None
 
 
 class Row(NamedTuple):
@@ -53,6 +58,27 @@ class Sweep:
         failed = (it for it in self.trials if it.fault is not None)
         return [f"{self.grid.cells[it.cell].label}, seed {it.seed}: {it.fault}" for it in failed]
 
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of the results must know, cell by cell."""
+        notes = []
+        for row in self.rows:
+            trials = self._finished[row.cell]
+            shortfalls = Counter(it.shortfall for it in trials if it.shortfall)
+            said = [f"{text} ({n} of {row.seeds} seeds)" for text, n in shortfalls.items()]
+            episodes = self.grid.eval_episodes or self._first_plan.world.default_episodes
+            said += cut_short_remark(sum(it.cut_short for it in trials), row.seeds * episodes)
+            notes += [f"{row.label}: {text}" for text in said]
+        return notes
+
+    @cached_property
+    def _finished(self) -> dict[int, list[Trial]]:
+        """By cell."""
+        trials: dict[int, list[Trial]] = {}
+        for trial in (it for it in self.trials if it.run):
+            trials.setdefault(trial.cell, []).append(trial)
+        return trials
+
     @cached_property
     def _first_plan(self) -> Plan:
         return next(cell.plan for cell in self.grid.cells if isinstance(cell.plan, Plan))
@@ -67,17 +93,24 @@ class Sweep:
 
     @cached_property
     def rows(self) -> list[Row]:
-        scores: dict[int, list[float]] = {}
-        for trial in (it for it in self.trials if it.run):
-            scores.setdefault(trial.cell, []).append(trial.metrics[self.headline.name])
+        name = self.headline.name
+        scores = {n: [it.metrics[name] for it in some] for n, some in self._finished.items()}
         rows: list[Row] = []
         for cell, values in scores.items():
             signed = [
                 [self._sign * it for it in some] for some in (values, next(iter(scores.values())))
             ]
-            improvement = chance_of_exceeding(*signed) if rows else None
+            improvement = probability_of_improvement(*signed) if rows else None
             label = self.grid.cells[cell].label
-            rows.append(Row(cell, label, len(values), interquartile_mean(values), improvement))
+            rows.append(
+                Row(
+                    cell,
+                    label,
+                    len(values),
+                    interquartile_mean(values, self.headline.bounds),
+                    improvement,
+                )
+            )
         return rows
 
     def table(self) -> Table:
@@ -96,13 +129,15 @@ class Sweep:
             {
                 "settings": self.grid.cells[it.cell].values,
                 "seeds": it.seeds,
+                "cut_short": sum(trial.cut_short for trial in self._finished[it.cell]),
                 "iqm": it.iqm.as_json(),
                 "probability_of_improvement": it.improvement and it.improvement.as_json(),
             }
             for it in self.rows
         ]
         files = {"report": str(self.report), "results": str(self.folder / RESULTS)}
-        return {"metric": self.headline.name, "rows": rows, "failures": self.failures, **files}
+        remarks = {"failures": self.failures, "notes": self.notes}
+        return {"metric": self.headline.name, "rows": rows, **remarks, **files}
 
     def csv(self) -> str:
         """One row for each metric of each finished trial."""
@@ -118,8 +153,8 @@ class Sweep:
         return text.getvalue()
 
     def page(self) -> Page:
-        about = "Runs are judged on fresh episodes. Intervals are 95%, by bootstrap over seeds."
-        blocks: list[Block] = [Paragraph(about), self.table()]
+        about = "Runs are judged on fresh episodes. Intervals are 95%, over seeds."
+        blocks: list[Block] = [Paragraph(about), self.table(), *map(Paragraph, self.notes[:100])]
         if self.failures:
             blocks += [Heading("Failed trials"), *map(Paragraph, self.failures[:100])]
         best = sorted(self.rows, key=lambda it: -self._sign * it.iqm.mean)[:_MOST_CURVES]

@@ -6,7 +6,7 @@ import json
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sandlot.core.fingerprint import code_hash
 from sandlot.lab.evaluation import judge_seated
@@ -14,6 +14,7 @@ from sandlot.lab.own_code import is_own, look_up, named, source_file
 from sandlot.lab.plan import Plan, Tree, layered
 from sandlot.lab.runs import POLICY, SETTINGS, Checkpoint, Squad
 from sandlot.lab.session import Session
+from sandlot.worlds import VERSIONS
 
 _LIBRARIES = ("sandlot.", "pydantic.")
 
@@ -46,10 +47,11 @@ class Job(NamedTuple):
         return cls(plan.tree(), eval_episodes or plan.world.default_episodes, modules, files)
 
     def key(self) -> str:
-        """It changes with the settings, and with any edit to the code or runs that they name."""
+        """It changes with the settings, the world's version, and the code or runs they name."""
         digest = hashlib.sha256(
             json.dumps([self.tree, self.eval_episodes], sort_keys=True).encode()
         )
+        digest.update(bytes(VERSIONS.get(self.tree["world"]["name"], 0)))
         for content in (
             *(Path(file).read_bytes() for file in self.modules.values() if file),
             *(content for files in self.files.values() for content in files.values()),
@@ -74,7 +76,7 @@ def _contents(path: Path) -> dict[str, bytes]:
 
 
 class Finished(NamedTuple):
-    metrics: dict[str, float]
+    result: dict[str, Any]
     checkpoint: Checkpoint
     policies: dict[str, Squad]
 
@@ -107,4 +109,7 @@ def run_trial(
             advance()
         judged = judge_seated(session.plan.world, session.frozen_seating(), seed, job.eval_episodes)
     metrics = {name: estimate.mean for name, estimate in judged.metrics.items()}
-    return Finished(metrics, session.checkpoint(), session.policies())
+    checkpoint = session.checkpoint()
+    shortfall = checkpoint.history.shortfall(session.plan)
+    result = {"metrics": metrics, "cut_short": judged.cut_short, "shortfall": shortfall}
+    return Finished(result, checkpoint, session.policies())

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from sandlot.core.player import Learner, Player, Team, Tensors, Trainee
+from sandlot.core.settings import idle_if
 from sandlot.core.world import World
 from sandlot.learners.network import Layers, Network, require_pytorch
 from sandlot.learners.ppo.rollouts import NetworkPolicy
@@ -53,6 +54,12 @@ class PPO(Learner):
 
     def continued(self) -> Self:
         return self.changed({"lesson_episodes": 0})
+
+    def idle_settings(self, world: World, team: Team, *, continued: bool) -> dict[str, str]:
+        return {
+            **idle_if(not world.lessons(), "this world has no lesson", "lesson_episodes"),
+            **idle_if(self.gamma == 0.0, "learner.gamma is 0", "trace_decay"),
+        }
 
     def curriculum(self, world: World) -> list[tuple[World, int]]:
         return [(lesson.guided, self.lesson_episodes) for lesson in world.lessons()[:1]]

@@ -6,6 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from sandlot.core.player import Learner, Player, Team, Tensors, Trainee
+from sandlot.core.settings import idle_if
+from sandlot.core.world import World
 from sandlot.learners.network import Layers, Network, require_pytorch
 from sandlot.learners.q_networks.players import Rater
 
@@ -72,6 +74,16 @@ class Autoencoder(_Fitted):
     """Rho: the mean activation that each unit should have."""
     sparsity_penalty: float = Field(0.1, ge=0.0, le=1e3)
     """Beta: the weight of the Kullback-Leibler divergence from it."""
+
+    def idle_settings(self, world: World, team: Team, *, continued: bool) -> dict[str, str]:
+        penalties = ("weight_penalty", "sparsity", "sparsity_penalty")
+        pretraining = ("pretraining_steps", *penalties)
+        return {
+            **idle_if(not self.sparsity_penalty, "learner.sparsity_penalty is 0", "sparsity"),
+            **idle_if(not self.pretraining_steps, "learner.pretraining_steps is 0", *penalties),
+            **idle_if(not self.encoders, "there are no learner.encoders", *pretraining),
+            **idle_if(continued, "a run that starts from another is not pre-trained", *pretraining),
+        }
 
     def widths(self, team: Team) -> list[int]:
         return [len(team.role.features), *self.encoders, len(team.role.actions)]

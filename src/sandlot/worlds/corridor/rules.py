@@ -63,7 +63,7 @@ class CorridorRules(NamedTuple):
 
     def measure(self, seat: int, metrics: Doubles) -> None:
         agent = self.agents[seat]
-        metrics[0], metrics[1] = agent.forward_moves, agent.laps
+        metrics[0], metrics[1] = agent.laps, agent.forward_moves
         metrics[2], metrics[3] = agent.cooperative_reward, agent.active_rewards
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from sandlot.core.scene import Backdrop, Shape
-from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Role, World
+from sandlot.core.settings import idle_if
+from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Readers, Role, World
 from sandlot.worlds.corridor import scene, senses
 from sandlot.worlds.corridor.agents import Action, Agent
 from sandlot.worlds.corridor.floor_plan import (
@@ -35,12 +36,15 @@ class Corridor(World):
 
     name = "corridor"
     metrics = (
-        Metric("forward_moves", "Times that an agent chose to go forward, blocked or not"),
         Metric("laps", "How far round it got, in its own direction"),
+        Metric(
+            "forward_moves", "Times that it chose to go forward, blocked or not", is_amount=True
+        ),
         Metric("cooperative_reward", "The part of its reward that came from resolving conflicts"),
-        Metric("given_way", "Times that it was given way"),
+        Metric("given_way", "Times that it was given way", is_amount=True),
     )
     sides_compete = False
+    plays_to_the_limit = True
     default_learner = "meta"
     default_ticks = 16_000_000
     learner_defaults = MappingProxyType(
@@ -115,6 +119,13 @@ class Corridor(World):
         return tuple(
             Lesson(self.changed({**paid, "right_of_way": name}), unguided) for name in _GROUP_NAMES
         )
+
+    def idle_settings(self, readers: Readers) -> dict[str, str]:
+        unpaid = self.active_reward == self.passive_reward == 0.0
+        return {
+            **idle_if(unpaid, "neither giving way nor being given it is paid", "right_of_way"),
+            **idle_if(not (readers.features or readers.states), "no player senses it", "compass"),
+        }
 
     def backdrop(self) -> Backdrop:
         return scene.backdrop(self._plan())

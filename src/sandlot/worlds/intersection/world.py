@@ -5,8 +5,9 @@ from types import MappingProxyType
 from pydantic import Field
 
 from sandlot.core.scene import Backdrop, Shape
+from sandlot.core.settings import idle_if
 from sandlot.core.streams import Stream
-from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Role, World
+from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Readers, Role, World
 from sandlot.worlds.intersection import scene, senses
 from sandlot.worlds.intersection.cars import Action, Car
 from sandlot.worlds.intersection.rules import IntersectionRules, Terms
@@ -32,6 +33,7 @@ class Intersection(World):
         ),
     )
     sides_compete = False
+    has_encounters = False
     default_learner = "ppo"
     default_ticks = 9_000_000
     learner_defaults = MappingProxyType(
@@ -84,6 +86,10 @@ class Intersection(World):
     def lessons(self) -> tuple[Lesson, ...]:
         """Beginners who fear crashes at their full cost learn to park, and never move again."""
         return (Lesson(self.changed({"crash_reward": self.crash_reward / 8.0}), self),)
+
+    def idle_settings(self, readers: Readers) -> dict[str, str]:
+        reason = "scripts and tables do not read the rays' distances, and no other player drives"
+        return idle_if(not readers.features, reason, "sensor_noise")
 
     def backdrop(self) -> Backdrop:
         return scene.backdrop()

@@ -6,7 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from sandlot.core.scene import Backdrop, Shape
-from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Role, World
+from sandlot.core.settings import idle_if
+from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Readers, Role, World
 from sandlot.engines.rcss.areas import HALF_WIDTH
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import LEFT, RIGHT, new_pitch
@@ -25,12 +26,22 @@ class Keepaway(World):
 
     name = "keepaway"
     metrics = (
-        Metric("hold_seconds", "How long the keepers kept the ball", lowered_by=("taker",)),
-        Metric("passes", "Times that the ball went from one keeper to another"),
+        Metric(
+            "hold_seconds",
+            "How long the keepers kept the ball",
+            lowered_by=("taker",),
+            is_amount=True,
+        ),
+        Metric("passes", "Times that the ball went from one keeper to another", is_amount=True),
         Metric("out_rate", "Episodes that ended with the ball outside the region", is_share=True),
-        Metric("drop_balls", "Times that the referee cleared the players from a stuck ball"),
+        Metric(
+            "drop_balls",
+            "Times that the referee cleared the players from a stuck ball",
+            is_amount=True,
+        ),
     )
     default_opponent = "hand-coded"
+    has_encounters = False
     default_learner = "sarsa"
     default_ticks = 10_000_000
     learner_defaults = MappingProxyType(
@@ -89,6 +100,7 @@ class Keepaway(World):
             keepaway_width=self.size,
             visible_angle=self.visible_angle,
             stamina_inc_max=_BENCHMARK_STAMINA_GAIN,
+            stamina_capacity=-1.0,  # or takers would tire for good, as the paper's never did
             half_time=-1,
         )
         pitch = new_pitch(parameters, self.keepers, self.takers)
@@ -103,6 +115,9 @@ class Keepaway(World):
             order=np.zeros(len(pitch.players), np.int64),
             crowding=np.zeros(SPOTS, np.float32),
         )
+
+    def idle_settings(self, readers: Readers) -> dict[str, str]:
+        return idle_if(self.sight != "limited", "it is for world.sight=limited", "visible_angle")
 
     def backdrop(self) -> Backdrop:
         return scene.backdrop(self.size)

@@ -7,8 +7,8 @@ from pydantic import Field, field_validator
 
 from sandlot.core.matrices import matrix_text, parse_matrix
 from sandlot.core.scene import Backdrop, Shape
-from sandlot.core.settings import text_or_file
-from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Role, World
+from sandlot.core.settings import idle_if, text_or_file
+from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Readers, Role, World
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import new_pitch
 from sandlot.worlds.football.sight import SightName, new_sight
@@ -42,10 +42,11 @@ class Soccer(World):
     metrics = (
         Metric("goal_difference", "Goals scored less goals conceded"),
         Metric("win_rate", "Matches won", is_share=True),
-        Metric("goals", "Goals by both teams"),
+        Metric("goals", "Goals by both teams", is_amount=True),
         Metric("restart_timeout_rate", "Restarts, of either team, never taken", is_share=True),
     )
     default_opponent = "hand-coded"
+    has_encounters = False
     default_learner = "q"
     default_ticks = 600_000
     default_episodes = 100
@@ -131,6 +132,10 @@ class Soccer(World):
     def lessons(self) -> tuple[Lesson, ...]:
         """Beginners learn that shooting loses the ball, and then never score."""
         return (Lesson(self.changed({"imitation_reward": 1.0}), self),)
+
+    def idle_settings(self, readers: Readers) -> dict[str, str]:
+        unread = self.reward != "matrix" and not readers.may_play(scripted.BEST_PAID)
+        return idle_if(unread, "it is for world.reward=matrix, or the team best-paid", "matrix")
 
     def backdrop(self) -> Backdrop:
         return scene.backdrop()

@@ -6,7 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from sandlot.core.scene import Backdrop, Shape
-from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Role, World
+from sandlot.core.settings import idle_if
+from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Readers, Role, World
 from sandlot.engines.robocode.arena import Parameters, new_arena
 from sandlot.engines.robocode.dispatch import new_crew
 from sandlot.worlds.tanks import scene, senses
@@ -14,7 +15,7 @@ from sandlot.worlds.tanks.gunnery import SHOTS
 from sandlot.worlds.tanks.piloting import CHAPTER_MOVES, MOVES
 from sandlot.worlds.tanks.radar import Contact, Pilot
 from sandlot.worlds.tanks.rules import Berth, TanksRules, Terms
-from sandlot.worlds.tanks.scripted import SCRIPTS
+from sandlot.worlds.tanks.scripted import HAND_CODED, SCRIPTS
 
 _FINE_ACTIONS = tuple(f"{move}, or shoot {shot}" for move, shot in zip(MOVES, SHOTS, strict=True))
 _ROLES = {
@@ -34,10 +35,11 @@ class Tanks(World):
     metrics = (
         Metric("win_rate", "Rounds in which only its team survived", is_share=True),
         Metric("score_share", "Its team's share of a round's points", is_share=True),
-        Metric("turns", "How long a round lasted"),
-        Metric("score", "Its team's points in a round"),
+        Metric("turns", "How long a round lasted", is_amount=True),
+        Metric("score", "Its team's points in a round", is_amount=True),
     )
     default_opponent = "spinbot"
+    has_encounters = False
     default_learner = "q"
     default_ticks = 150_000_000
     learner_defaults = MappingProxyType(
@@ -101,6 +103,10 @@ class Tanks(World):
             pilots=Pilot.many(len(sides)),
             contacts=Contact.many(len(mates), mate=mates),
         )
+
+    def idle_settings(self, readers: Readers) -> dict[str, str]:
+        only_samples = readers.only_scripts and not readers.may_play(HAND_CODED)
+        return idle_if(only_samples, "the sample robots have controls of their own", "controls")
 
     def backdrop(self) -> Backdrop:
         return scene.backdrop(Parameters.one())
