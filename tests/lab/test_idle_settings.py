@@ -19,8 +19,9 @@ BASES = {
     "sarsa": [{}, {"joint_tilings": 0}, {"gamma": 0}],
     "q-net": [SMALL],
     "autoencoder": [
-        {**SMALL, "pretraining_steps": 3, **it}
-        for it in ({}, {"pretraining_steps": 0}, {"sparsity_penalty": 0}, {"encoders": []})
+        {**SMALL, "encoders": []},
+        {**SMALL, "pretraining_steps": 0},
+        *({**SMALL, "pretraining_steps": 3, "sparsity_penalty": it} for it in (0, 0.1)),
     ],
     "ppo": [SMALL, {**SMALL, "gamma": 0}],
 }
