@@ -4,6 +4,8 @@ from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import LEFT, NOBODY, RIGHT, Footballer, Pitch, mode_name
 
 _STANDING, _GOALIE, _TACKLING = 0x1, 0x8, 0x1000
+_FULL_TEAM = 11
+_COUNTS = "(c 0 0 0 0 0 0 0 0 0 0 0)"
 _DEFAULT_TYPE = "(player_type (id 0))"
 _NOT_THE_SERVERS = ("likelier_outcome",)
 
@@ -31,13 +33,11 @@ class GameLog:
             if self._said.get(word) != text:
                 self._lines.append(f"({word} {play.cycle} {text})")
         self._said = news
-        players = [
-            _player(player, number)
-            for side in (LEFT, RIGHT)
-            for number, player in enumerate(
-                [it for it in pitch.players if it.side == side][::-1], 1
-            )
-        ]
+        players = []
+        for side in (LEFT, RIGHT):
+            team = [it for it in pitch.players if it.side == side][::-1]
+            players += [_player(player, number) for number, player in enumerate(team, 1)]
+            players += [_absentee(side, number + 1) for number in range(len(team), _FULL_TEAM)]
         ball = _numbers(pitch.ball.position, pitch.ball.velocity)
         self._lines.append(f"(show {play.cycle} ((b) {ball}) {' '.join(players)})")
 
@@ -53,8 +53,14 @@ def _player(player: Footballer, number: int) -> str:
     motion = _numbers(player.position, player.velocity)
     return (
         f"(({'lr'[player.side]} {number}) 0 {state:#x} {motion} "
-        f"{player.angle:.3f} 0 (v h 180) (s {stamina}) (c 0 0 0 0 0 0 0 0 0 0 0))"
+        f"{player.angle:.3f} 0 (v h 180) (s {stamina}) {_COUNTS})"
     )
+
+
+def _absentee(side: int, number: int) -> str:
+    """The league's parser wants all 22. As in the server's logs, it is disabled, off the pitch."""
+    x = 3 * number * (-1 if side == LEFT else 1)
+    return f"(({'lr'[side]} {number}) 0 0 {x} -37 0 0 0 0 (v h 90) (s 8000 1 1 130600) {_COUNTS})"
 
 
 def _numbers(*vectors: complex) -> str:
