@@ -48,7 +48,7 @@ def export(
 
 @app.command()
 def battle(
-    robot: Annotated[str, Argument(metavar="ROBOT", help="A run, a jar or a sample's name.")],
+    robot: Annotated[str, Argument(metavar="ROBOT", help="A run, a sample, a jar or JAR:NAME.")],
     vs: Annotated[str, Option(metavar="ROBOT")],
     rounds: int = 100,
     team_size: Annotated[int | None, Option(help="The default is the larger side's.")] = None,

@@ -37,15 +37,28 @@ def find_robocode(home: PathLike | None = None) -> Installation:
     )
 
 
-def java_command() -> list[str]:
-    java = shutil.which("java")
-    if java is None:
+class Java(NamedTuple):
+    path: str
+    version: int
+
+    @property
+    def lacks_security_manager(self) -> bool:
+        """Robocode 1.9.3.9 cannot do without it, and 1.11.1 can."""
+        return self.version >= 24
+
+    def command(self) -> list[str]:
+        options = ["-Xmx512M", "-Djava.awt.headless=true"]
+        if self.version >= 9:
+            options.append("--add-opens=java.base/sun.net.www.protocol.jar=ALL-UNNAMED")
+        if self.version >= 18 and not self.lacks_security_manager:
+            options.append("-Djava.security.manager=allow")
+        return [self.path, *options]
+
+
+def find_java() -> Java:
+    path = shutil.which("java")
+    if path is None:
         raise SandlotError("Robocode needs Java, and there is no `java` on the PATH.")
-    about = subprocess.run([java, "-version"], capture_output=True, text=True, errors="replace")
+    about = subprocess.run([path, "-version"], capture_output=True, text=True, errors="replace")
     found = re.search(r'version "(\d+)', about.stderr)
-    version = int(found[1]) if found else 0
-    return [
-        *(java, "-Xmx512M", "-Djava.awt.headless=true"),
-        *(["--add-opens=java.base/sun.net.www.protocol.jar=ALL-UNNAMED"] if version >= 9 else []),
-        *(["-Djava.security.manager=allow"] if 18 <= version <= 23 else []),
-    ]
+    return Java(path, int(found[1]) if found else 0)
