@@ -28,7 +28,10 @@ def _socket(patience):
 
 
 class RecordedServer(ExitStack):
-    """It waits for every player's answer to each cycle, and falls silent after the last."""
+    """It waits for every player's answer to each cycle, and falls silent after the last.
+
+    A player whose messages are None has been sent off.
+    """
 
     def __init__(self, welcomes, cycles):
         super().__init__()
@@ -48,9 +51,11 @@ class RecordedServer(ExitStack):
         with suppress(TimeoutError, ConnectionError):
             for cycle in cycles:
                 for (udp, address), box in zip(players, cycle):
-                    for message in box:
+                    for message in box or ():
                         udp.sendto(message.encode("latin-1") + b"\0", address)
-                answers = [self._answer(udp) for udp, _ in players]
+                answers = [
+                    self._answer(it[0]) for it, box in zip(players, cycle) if box is not None
+                ]
                 self.goodbyes = answers.count("(bye)")
                 if self.goodbyes:
                     break

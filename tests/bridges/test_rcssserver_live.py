@@ -1,9 +1,11 @@
 """Against the real server. It listens on every interface, so it gets a network of its own."""
 
 import json
+import re
 import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -17,8 +19,12 @@ pytestmark = [
         reason="It needs rcssserver, unshare and ip on PATH",
     ),
 ]
-KEEPAWAY = "keepaway=true keepaway_start=10 half_time=-1 use_offside=false stamina_inc_max=3500"
-MATCH = "auto_mode=true connect_wait=3000 half_time=100 nr_extra_halfs=0 penalty_shoot_outs=false"
+KEEPAWAY = (
+    "keepaway=true keepaway_start=10 half_time=-1 use_offside=false "
+    "stamina_inc_max=3500 stamina_capacity=-1"
+)
+SOCCER = "auto_mode=true connect_wait=1000000"
+MATCH = f"{SOCCER} half_time=100 nr_extra_halfs=0 penalty_shoot_outs=false"
 
 
 def first_sides_result(settings, first, second):
@@ -50,3 +56,12 @@ def test_a_match_is_played_from_see_to_its_end():
     assert (real["senses"], real["episodes"], real["illegal_commands"]) == ("see", 1, 0)
     assert real["ticks"] >= 2000
     assert real["missed_share"] < 0.01
+
+
+def test_a_drawn_match_reports_the_shoot_out_that_the_server_logs():
+    settings = f"{SOCCER} half_time=1 nr_extra_halfs=0"
+    real = first_sides_result(settings, "soccer hand-coded", "soccer random --team-name Other")
+    (log,) = Path().glob("*.rcg")
+    *_, ours, _, theirs, _ = re.findall(r"\(team (.*)\)", log.read_text())[-1].split()
+    assert real["shoot_out"]["score"] == [int(ours), int(theirs)]
+    assert real["shoot_out"]["outcome"] != "unfinished"

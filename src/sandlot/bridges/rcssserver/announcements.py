@@ -1,6 +1,7 @@
 """Follows the real referee's calls, some of which the simulator's referee never makes."""
 
 import re
+from typing import NamedTuple
 
 from sandlot.engines.rcss.pitch import LEFT, MODES, NOBODY, Mode, Pitch
 
@@ -14,6 +15,15 @@ _STAND_INS = {
 _SHOOT_OUT = re.compile(r"penalty_(onfield|setup|ready|taken|miss|score)_([lr])")
 
 
+class Penalties(NamedTuple):
+    """A shoot-out, as the world's first side sees it."""
+
+    score: tuple[int, int]
+    """For and against."""
+    outcome: str
+    """`won`, `lost`, `drawn` or `unfinished`. The server may settle a level one by a coin."""
+
+
 class Announcements:
     """Keeps `pitch.play`. `left` is the server's letter for the world's first side."""
 
@@ -22,11 +32,19 @@ class Announcements:
         self.shoot_out, self.shooting, self.attempts = "", NOBODY, [0, 0]
         """Its phase, whose turn it is, and how many each side has begun."""
         self.shoot_out_end = ""
+        self.sent_off = set[tuple[int, int]]()
+        """Sides and shirt numbers."""
+        self._converted, self._outcome = [set[int](), set[int]()], "unfinished"
+        """The attempts that scored, by side: `fullstate` repeats a call for many cycles."""
         self._caught_by = NOBODY
         pitch.play.mode = Mode.BEFORE_KICK_OFF
 
     def side(self, letter: str) -> int:
         return int(letter != self.left)
+
+    def penalties(self) -> Penalties | None:
+        ours, theirs = map(len, self._converted)
+        return Penalties((ours, theirs), self._outcome) if self.shoot_out else None
 
     def hear(self, call: str) -> None:
         play = self._pitch.play
@@ -37,7 +55,13 @@ class Announcements:
         if shot := _SHOOT_OUT.fullmatch(call):
             self._hear_shoot_out(*shot.groups())
             return
+        if card := re.fullmatch(r"red_card_([lr])_(\d\d?)", call):
+            self.sent_off.add((self.side(card[1]), int(card[2])))
         name, _, letter = call.rpartition("_")
+        if name == "penalty_winner":
+            self._outcome = "won" if self.side(letter) == LEFT else "lost"
+        elif call == "penalty_draw":
+            self._outcome = "drawn"
         if name == "goalie_catch_ball":
             self._caught_by = self.side(letter)
         known = MODES.get(f"{_STAND_INS[name]}_{letter}" if name in _STAND_INS else call)
@@ -50,6 +74,8 @@ class Announcements:
             return
         if phase == "setup" and (self.shoot_out, self.shooting) != (phase, self.side(letter)):
             self.attempts[self.side(letter)] += 1
+        if phase == "score":
+            self._converted[self.side(letter)].add(self.attempts[self.side(letter)])
         self.shoot_out, self.shooting = phase, self.side(letter)
         self._enter(Mode.PLAY_ON, NOBODY)
 

@@ -26,7 +26,9 @@ class Connection:
     def __init__(self, udp: socket.socket, address: tuple[str, int]) -> None:
         self.socket, self.address = udp, address
         self.inbox: list[Message] = []
-        self.side, self.number = "", 0
+        self.side, self.number, self.first_mode = "", 0, ""
+        self.sent_off = False
+        """The server has closed its end, so there is nothing to wait for or to send."""
 
     def send(self, text: str) -> None:
         with suppress(ConnectionError):  # Windows reports a closed port; silence will tell too
@@ -47,6 +49,7 @@ class Connection:
         words = message.text.strip("()").split()
         if len(words) > 3 and words[1] in ("l", "r") and words[2].isdecimal():
             self.address, self.side, self.number = sender, words[1], int(words[2][:2])
+            self.first_mode = words[3]
             self.inbox.append(Message("hear", 0, f"(hear 0 referee {words[3]})"))
 
     def has(self, *kinds: str) -> bool:
@@ -98,7 +101,8 @@ class Connections(ExitStack):
             if not self._listen(deadline):
                 raise ServerLostError(f"The server at {self.place} has fallen silent.")
         deadline = time.monotonic() + _STRAGGLERS[self.synchronous]
-        while not all(map(self._is_ready, self.players)) and self._listen(deadline):
+        awaited = [player for player in self.players if not player.sent_off]
+        while not all(map(self._is_ready, awaited)) and self._listen(deadline):
             pass
         inboxes = [player.inbox for player in self.players]
         for player in self.players:

@@ -9,16 +9,17 @@ from typing import Any, cast
 
 import numpy as np
 
+from sandlot.bridges.rcssserver.announcements import Penalties
 from sandlot.bridges.rcssserver.connections import Connections, ServerLostError
 from sandlot.bridges.rcssserver.remote import Football, RemoteRules, Wire
+from sandlot.bridges.rcssserver.settings import arrange_visit
 from sandlot.bridges.rcssserver.side import Side
 from sandlot.core.errors import SandlotError, checked_count
 from sandlot.core.game import Episodes, Game, Purpose
 from sandlot.core.loop import Pause
-from sandlot.core.world import LONGEST_EPISODE
 from sandlot.engines.rcss.keepaway_referee import Verdict
 from sandlot.engines.rcss.pitch import Mode
-from sandlot.lab.evaluation import MOST_EPISODES, Evaluation, Match, arrange_match, estimates
+from sandlot.lab.evaluation import MOST_EPISODES, Evaluation, Match, estimates
 from sandlot.lab.files import PathLike
 from sandlot.lab.pacing import Progress, Watcher, deferred_interrupt, unwatched
 from sandlot.lab.plan import Plan
@@ -42,15 +43,26 @@ class Visit(Evaluation):
     senses: str
     """`fullstate` or `see`."""
     score: tuple[int, int] | None
-    """For and against."""
+    """For and against, without the shoot-out."""
+    shoot_out: Penalties | None
     missed_share: float
     """Of the players' cycles, those in which no command reached the server."""
     illegal_commands: int
     run: Run | None
 
+    def result(self) -> str:
+        """A match's, in words."""
+        text = "The score: {} for, {} against.".format(*self.score or (0, 0))
+        if self.shoot_out:
+            (ours, theirs), outcome = self.shoot_out
+            coin = " on the toss of a coin" * (ours == theirs and outcome in ("won", "lost"))
+            text += f" The shoot-out was {outcome}{coin}: {ours} for, {theirs} against."
+        return text + ("" if self.episodes else " The match was not played to its end.")
+
     def as_json(self) -> dict[str, Any]:
         names = ("senses", "score", "missed_share", "illegal_commands")
         own = {name: getattr(self, name) for name in names}
+        own["shoot_out"] = self.shoot_out and self.shoot_out._asdict()
         return {**super().as_json(), **own, "run": self.run and str(self.run)}
 
 
@@ -80,32 +92,27 @@ def connect(
     wanted = 1 if world == "soccer" else EPISODES if episodes is None else episodes
     wanted = checked_count("episodes", wanted, 1, MOST_EPISODES)
     port = checked_count("port", port, 1, 65_535)
-    match = _on_the_server(arrange_match(world, player, **options))
+    match, given = arrange_visit(world, player, learn, options)
     team = team_name or (f"{match.terms.role}s" if world == "keepaway" else "Sandlot")
     if not re.fullmatch(r"[\w+-]{1,15}", team, re.ASCII):
         raise SandlotError(
             f"A team cannot be named {team!r}: use up to 15 letters, digits, - and _."
         )
     session = _learning(match, wanted, out) if learn else None
-    visitor = _Visitor(match, session.seating if session else match.seating(), team, session)
-    with ExitStack() as stack:
-        server = stack.enter_context(Connections(host, port))
+    visitor = _Visitor(match, session.seating if session else match.seating(), team, session, out)
+    with visitor, Connections(host, port) as server:
         visitor.join(server)
-        visitor.run = stack.enter_context(new_run(session.plan, out)) if session else None
+        if "world.size" in given:
+            visitor.region = match.world.model_dump()["size"]
         try:
             visitor.play(server, wanted, watcher)
         except ServerLostError as error:
-            kept = f" What was learned is saved in {visitor.run}." if session else ""
+            visitor.save()
+            kept = f" What was learned is saved in {visitor.run}." if visitor.run else ""
             raise ServerLostError(f"{error} {visitor.standing()}.{kept}") from None
         finally:
             visitor.save()
     return visitor.visit()
-
-
-def _on_the_server(match: Match) -> Match:
-    """The server decides when a match ends. Whatever it shows is kept as beliefs."""
-    changes = {"time_limit": LONGEST_EPISODE} if match.world.name == "soccer" else {}
-    return match._replace(world=match.world.changed({"sight": "limited", **changes}))
 
 
 def _learning(match: Match, episodes: int, out: PathLike | None) -> Session:
@@ -117,8 +124,21 @@ def _learning(match: Match, episodes: int, out: PathLike | None) -> Session:
     return Session(Plan(match.world, load(match.player).plan.learner.continued(), terms))
 
 
-class _Visitor:
-    def __init__(self, match: Match, seating: Seating, team: str, session: Session | None) -> None:
+class _Visitor(ExitStack):
+    """Leaving the block releases the new run, if there is one."""
+
+    def __init__(
+        self,
+        match: Match,
+        seating: Seating,
+        team: str,
+        session: Session | None,
+        out: PathLike | None,
+    ) -> None:
+        super().__init__()
+        self._out, self._has_played = out, False
+        self.region: float | None = None
+        """The size that the user asked of keepaway, which the server must then have."""
         world, self._own, self._team = match.world, seating.own_seats, team
         self._session, self.run = session, cast("Run | None", None)
         self._rules = cast("Football", world.new_rules())
@@ -138,6 +158,11 @@ class _Visitor:
                 )
         if self._is_keepaway and player.side != "lr"[self._side.side]:
             raise SandlotError("In keepaway the keepers must join first, and then the takers.")
+        if not self._is_keepaway and player.first_mode != "before_kick_off":
+            raise SandlotError(
+                f"The server at {server.place} has already kicked off. Start it again, with "
+                "server::connect_wait=1000000 so that it waits for both teams."
+            )
         self._side.place(player.side)
 
     def play(self, server: Connections, episodes: int, watcher: Watcher) -> None:
@@ -145,8 +170,10 @@ class _Visitor:
         with deferred_interrupt() as interrupted:
             while len(self._played) < episodes and not interrupted.is_set():
                 self._cycle(self._side.perceive(server.next_cycle()))
-                for player, text in zip(server.players, self._side.act()):
-                    player.send(text + "(done)" * server.synchronous)
+                for player, seat, text in zip(server.players, self._side.own, self._side.act()):
+                    player.sent_off = not self._side.is_playing(seat)
+                    if not player.sent_off:
+                        player.send(text + "(done)" * server.synchronous)
                 watcher(Progress("Playing", self._share(episodes), self.standing()))
                 if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
                     self.save()
@@ -155,10 +182,10 @@ class _Visitor:
 
     def _cycle(self, new_episode: bool) -> None:
         rules, clock, play = self._rules, self._game.board.clock, self._rules.pitch.play
-        if self._side.server_is_keepaway not in (None, self._is_keepaway):
-            raise SandlotError(
-                f"The server needs server::keepaway={str(self._is_keepaway).lower()}."
-            )
+        self._check_server()
+        self._has_played |= play.mode != Mode.BEFORE_KICK_OFF
+        if not self._has_played:
+            clock.tick = 0  # waiting for the other team is no part of the match
         if isinstance(rules, KeepawayRules):
             play.cycle += 1
             rules.tally.verdict = Verdict.TAKEN if new_episode else Verdict.PLAY_ON
@@ -168,6 +195,17 @@ class _Visitor:
             self._game.play()
         if not clock.playing:
             self._collect(new_episode)
+
+    def _check_server(self) -> None:
+        if self._side.server_is_keepaway not in (None, self._is_keepaway):
+            raise SandlotError(
+                f"The server needs server::keepaway={str(self._is_keepaway).lower()}."
+            )
+        if self.region and self._side.server_region - {self.region}:
+            raise SandlotError(
+                f"For world.size={self.region:g}, the server needs server::keepaway_length="
+                f"{self.region:g} and server::keepaway_width={self.region:g}."
+            )
 
     def _collect(self, new_episode: bool) -> None:
         """An episode of keepaway counts only if it was played from its start."""
@@ -181,7 +219,9 @@ class _Visitor:
             tend(self._game, session.trainees.values(), session.share_done)
 
     def save(self) -> None:
-        if self._session and self.run:
+        """The run is made only once there has been play, so a failed start leaves nothing."""
+        if self._session and self._has_played:
+            self.run = self.run or self.enter_context(new_run(self._session.plan, self._out))
             self.run.write_progress(self._session.checkpoint(), self._session.policies())
 
     def _share(self, episodes: int) -> float:
@@ -199,6 +239,9 @@ class _Visitor:
     def visit(self) -> Visit:
         world, side, play = self._game.world, self._side, self._rules.pitch.play
         samples = np.array([it.metrics[0, self._own[0]] for it in self._played])
+        penalties = side.calls.penalties()
+        if self._played and penalties and penalties.outcome == "won":
+            samples[:, [it.name for it in world.metrics].index("win_rate")] = 1.0
         metrics = estimates(world.metrics, samples) if self._played else {}
         return Visit(
             episodes=len(self._played),
@@ -206,6 +249,7 @@ class _Visitor:
             metrics={name: metrics[name] for name in _SERVERS_METRICS[world.name] if metrics},
             senses="fullstate" if side.has_fullstate else "see",
             score=None if self._is_keepaway else (int(play.goals_left), int(play.goals_right)),
+            shoot_out=penalties,
             missed_share=side.missed / max(side.cycles, 1),
             illegal_commands=side.errors,
             run=self.run,

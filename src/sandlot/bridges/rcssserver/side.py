@@ -21,6 +21,7 @@ from sandlot.worlds.football.sight import MOST_SIGHTINGS, snapshot
 from sandlot.worlds.soccer.rules import SoccerRules
 
 _PLAYER = re.compile(r'[pP](?: "([^"]*)"(?: (\d\d?)( goalie)?)?)?')
+_REGION = {"keepaway_length", "keepaway_width"}
 _TACKLING_CYCLES = 5
 """`fullstate` does not say how long another's tackle has left."""
 
@@ -60,12 +61,22 @@ class Side:
     def server_is_keepaway(self) -> bool | None:
         return bool(self._server["keepaway"]) if "keepaway" in self._server else None
 
+    @property
+    def server_region(self) -> set[float]:
+        """The lengths of its keepaway region's sides."""
+        return {self._server[it] for it in self._server.keys() & _REGION}
+
+    def is_playing(self, seat: int) -> bool:
+        """One of ours, and not sent off."""
+        return bool(self._rules.wires[seat].ours)
+
     def perceive(self, inboxes: Sequence[Sequence[Message]]) -> bool:
         """Take in a cycle, by shirt number. True if a new episode of keepaway has begun in it."""
         self._pitch.play.steps += 1
         began = self._hear_referee(inboxes)
         if began:
             self._serve(Task.FORGET.value)
+        self._remove_sent_off()
         for seat, inbox in zip(self.own, inboxes):
             self._read(seat, inbox)
         shown = [it for inbox in inboxes for it in inbox if it.kind == "fullstate"]
@@ -93,13 +104,22 @@ class Side:
         return sent
 
     def _impose_shoot_out(self, game: SoccerRules) -> None:
-        self._shoot_out.choose_taker(self._pitch, self.own)
-        for seat in self.own:
+        seats = list(filter(self.is_playing, self.own))
+        self._shoot_out.choose_taker(self._pitch, seats)
+        for seat in seats:
             wire, known = self._rules.wires[seat], snapshot(self._sight, self._pitch, seat)
             command = self._shoot_out.command(known, game.minds[seat])
             wire.imposed = command is not None
             if command is not None:
                 wire.verb, wire.power, wire.angle = command.verb, command.power, command.angle
+
+    def _remove_sent_off(self) -> None:
+        """Otherwise the others would pass to where they last saw it, and leave it the ball."""
+        beliefs = column(self._sight.players, "position").reshape(len(self._pitch.players), -1)
+        for side, number in self.calls.sent_off:
+            if (seat := self._seat(side, number)) != NOBODY:
+                self._rules.wires[seat].ours = False
+                beliefs[:, seat] = self._pitch.players[seat].position = NOWHERE
 
     def _hear_referee(self, inboxes: Sequence[Sequence[Message]]) -> bool:
         """All hear the same, so a call that one player missed is taken from another."""
