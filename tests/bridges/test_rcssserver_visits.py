@@ -104,10 +104,13 @@ def test_so_is_a_keyword(options):
         sandlot.connect("keepaway", "random", port=server.port, **options)
 
 
-def test_what_a_run_was_trained_with_and_what_has_an_effect_are_taken():
+def test_a_run_keeps_the_settings_that_it_was_trained_with():
     run = train("keepaway", episodes=1, dropped_commands=0.1, vs="random", size=25)
     for player, options in ((run, {}), ("hold", {"config": run.path / "run.toml"})):
         assert settings.arrange_visit("keepaway", player, False, options)[0].world.size == 25
+    Path("my.toml").write_text("learner.gamma = 0.5")
+    with pytest.raises(sandlot.SandlotError, match=r"learner\.gamma has no effect"):
+        settings.arrange_visit("keepaway", run, True, {"config": "my.toml"})
     paid = settings.arrange_visit("soccer", "random", True, {"reward": "goals"})[0]
     assert paid.world.reward == "goals"
 

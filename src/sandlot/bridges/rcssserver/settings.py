@@ -9,7 +9,7 @@ from sandlot.core.world import LONGEST_EPISODE
 from sandlot.lab.evaluation import Match, arrange_match
 from sandlot.lab.files import PathLike
 from sandlot.lab.plan import Tree, layered, read_config
-from sandlot.lab.runs import SETTINGS
+from sandlot.lab.runs import SETTINGS, load
 
 _OPPONENTS = "the opponents are whoever else joins it"
 _IDLE = {
@@ -35,6 +35,11 @@ def arrange_visit(
     places = match.world.places()
     own_side = next(it.side for it in places if it.role.name == match.terms.role)
     idle |= {f"seats.{n}": _OPPONENTS for n, it in enumerate(places) if it.side != own_side}
+    if learn and Path(match.player, SETTINGS).exists():
+        own = _dotted({"learner": load(match.player).plan.tree()["learner"]})
+        for name, value in _in_file(options).items():
+            if name.startswith("learner.") and value != own.get(name):
+                raise SandlotError(f"{name} has no effect here: --learn keeps the run's learner.")
     if not learn:
         idle |= dict.fromkeys(_REWARDS, "without --learn, nothing reads the rewards")
         if "best-paid" in (match.player, *match.terms.seats.values()):
@@ -47,23 +52,25 @@ def arrange_visit(
 
 
 def _given(match: Match, usual: Match, options: Mapping[str, Any]) -> set[str]:
-    """A file gives only what it changes, and a run's own file, which lists everything, nothing."""
+    """A file gives only what it changes."""
     of_world = {key: value for key, value in options.items() if key not in _OWN_OPTIONS}
     asked = {"world": of_world, "vs": options.get("vs"), "seats": options.get("seats")}
     given = set(_dotted(layered(options.get("settings") or {}, asked)))
+    now, before = (
+        _dotted({**it.terms.model_dump(), "world": it.world.model_dump()}) for it in (match, usual)
+    )
+    return given | {name for name in _in_file(options) if now.get(name) != before.get(name)}
+
+
+def _in_file(options: Mapping[str, Any]) -> dict[str, Any]:
+    """A run's own file lists every setting, so none of them is the user's wish."""
     config = options.get("config")
-    if config is not None and Path(config).name != SETTINGS:
-        now, before = (
-            _dotted({**it.terms.model_dump(), "world": it.world.model_dump()})
-            for it in (match, usual)
-        )
-        in_file = _dotted(layered(read_config(config)))
-        given |= {name for name in in_file if now.get(name) != before.get(name)}
-    return given
+    is_the_users = config is not None and Path(config).name != SETTINGS
+    return _dotted(layered(read_config(config))) if is_the_users else {}
 
 
 def _dotted(tree: Tree) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in tree.items():
         is_table = isinstance(value, dict)
         flat |= {f"{key}.{name}": it for name, it in value.items()} if is_table else {key: value}
