@@ -1,9 +1,11 @@
 """The cache is never stale, and the Numba glue does what it claims."""
 
+import logging
 import os
 import subprocess
 import sys
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
 import numba
@@ -12,6 +14,8 @@ import pytest
 
 from helpers import command
 from sandlot.core import cache, jit
+from sandlot.core.errors import SandlotError
+from sandlot.core.fingerprint import fingerprint
 from sandlot.core.jit import compiled, kernel
 from sandlot.core.program import Program
 from sandlot.core.records import Record
@@ -60,6 +64,7 @@ def _sources():
 @pytest.mark.usefixtures("_sources")
 def test_any_edit_compiles_again_and_nothing_else_does():
     assert run_program() == (111, True)
+    Path("parts.py").write_text("# A comment\n" + PARTS.format(10))
     assert run_program() == (111, False)
     Path("parts.py").write_text(PARTS.format(20))
     assert run_program() == (121, True)
@@ -74,13 +79,152 @@ def test_a_cache_that_cannot_be_written_is_done_without():
     assert run_program("taken") == (111, True)
 
 
-def test_old_entries_are_pruned(monkeypatch):
+@pytest.fixture
+def shelf(monkeypatch):
+    """The folder of an empty cache."""
     monkeypatch.setenv("SANDLOT_CACHE", "cache")
+    return Path("cache", "compiled")
+
+
+def test_old_entries_are_pruned(shelf, monkeypatch):
     monkeypatch.setattr(cache, "KEPT", 2)
     for age, key in enumerate("ab"):
-        os.utime(cache.cache_folder(key), (age, age))
-    cache.cache_folder("a")
-    assert sorted(it.name for it in cache.cache_folder("c").parent.iterdir()) == ["a", "c"]
+        cache.store(key, b"code")
+        os.utime(shelf / key, (age, age))
+    assert cache.load("a") == b"code"
+    cache.store("c", b"code")
+    assert sorted(it.name for it in shelf.iterdir()) == ["a", "c"]
+
+
+def test_a_full_disk_leaves_no_part_of_an_entry(shelf):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+    try:
+        cache.store("a", bytes(1000))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert list(shelf.iterdir()) == []
+
+
+SOURCE = """
+from typing import NamedTuple
+import numba
+import numpy as np
+from numba.extending import overload, register_jitable
+from sandlot.core.jit import compiled, kernel
+
+NUMBER, PAIR, TABLE = 1, (1, 23), np.array([20])
+
+@kernel
+def own():
+    return NUMBER
+
+@numba.njit
+def foreign():
+    return NUMBER
+
+@register_jitable
+def registered():
+    return NUMBER
+
+def stand_in():
+    pass
+
+overload(stand_in)(lambda: lambda: NUMBER + 0)
+
+@kernel
+def less(left, right):
+    return left - right
+
+@compiled
+class Fieldless(NamedTuple):
+    def number(self):
+        return NUMBER
+
+@kernel
+def run(first, second, it):
+    ones = own() + foreign() + registered() + stand_in() + it.number()
+    return ones + TABLE[0] + less(left=PAIR[0], right=1)
+"""
+
+
+def loaded(source=SOURCE):
+    module = sys.modules["edited"] = ModuleType("edited")
+    exec(source, vars(module))
+    return module
+
+
+def result_of(module):
+    return Program("the sum", module.run, module.Fieldless())()
+
+
+@pytest.fixture
+def compilations(caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("sandlot"), "propagate", True)
+    caplog.set_level(logging.INFO, "sandlot.compile")
+    return lambda: caplog.text.count("Compiling")
+
+
+@pytest.mark.usefixtures("shelf")
+def test_a_change_within_a_process_reaches_its_next_program_and_misleads_no_other(compilations):
+    module = loaded()
+    earlier = Program("the sum", module.run, module.Fieldless())
+    module.NUMBER = 2
+    assert result_of(module) == 30
+    module.TABLE[0] = 40
+    assert result_of(module) == 50
+    module.Fieldless.number = lambda self: 102
+    assert result_of(module) == 150
+    assert (earlier(), compilations()) == (25, 4)
+    assert result_of(loaded(SOURCE.replace("= 1,", "= 2,"))) == 30
+    assert compilations() == 4
+
+
+@pytest.mark.usefixtures("shelf")
+def test_a_kernel_that_failed_compiles_once_its_constant_is_mended():
+    module = loaded()
+    module.NUMBER = {}
+    with pytest.raises(SandlotError, match="cannot be compiled"):
+        result_of(module)
+    module.NUMBER = 1
+    assert result_of(module) == 25
+
+
+def test_a_damaged_entry_is_made_again(shelf, compilations):
+    source = SOURCE.partition("    ones =")[0] + "    return 7"
+    result_of(loaded(source))
+    (entry,) = shelf.iterdir()
+    whole = entry.read_bytes()
+    cache.store("other", cache.load(entry.name))
+    flipped = whole[:999] + bytes([whole[999] ^ 1]) + whole[1000:]
+    for damaged in (b"", whole[:-1], flipped, (shelf / "other").read_bytes()):
+        entry.write_bytes(damaged)
+        assert result_of(loaded(source)) == 7
+    assert (result_of(loaded(source)), compilations()) == (7, 5)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "matters"),
+    [
+        ("def own():", 'def own():  # why\n    """What."""\n', False),
+        ("(NamedTuple):", '(NamedTuple):\n    """What."""', False),
+        ("\nNUMBER,", "\n\n\nnumber = 'named like a method'\nNUMBER,", False),
+        ("(1, 23)", "(12, 3)", True),
+        ("= 1,", "= 1.0,", True),
+        ("[20]", "[21]", True),
+        ("NUMBER + 0", "NUMBER + 1", True),
+        ("left - right", "left + right", True),
+        ("right):\n    return left - right", "rite):\n    return left - rite", True),
+        ("@numba.njit", "@numba.njit(fastmath=True)", True),
+        ("(self):\n        return NUMBER", "(self):\n        return -NUMBER", True),
+    ],
+)
+def test_only_an_edit_that_matters_changes_the_fingerprint(old, new, matters):
+    before, after = loaded(), loaded(SOURCE.replace(old, new))
+    keys = {fingerprint(it.run, it.Fieldless).key for it in (before, after)}
+    assert old in SOURCE
+    assert len(keys) == 1 + matters
 
 
 @kernel

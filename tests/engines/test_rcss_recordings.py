@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 import sandlot
@@ -101,3 +103,49 @@ def test_a_damaged_recording_is_refused_with_the_place(damage, message):
     path.write_text(damage(path.read_text()))
     with pytest.raises(sandlot.SandlotError, match=message):
         sandlot.verify(path)
+
+
+def test_a_folders_recordings_are_found_whatever_the_case_of_their_names(tmp_path):
+    written(lines_of("caps")).rename("A.JSONL")
+    shutil.copy(FOLDER / "caps.jsonl.gz", "b.Jsonl.GZ")
+    assert [it.passed for it in sandlot.verify(tmp_path)] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("server::ball_decai", 0.5, "'server::ball_decai' .did you mean 'server::ball_decay'"),
+        ("player::ball_decay", 0.5, "no parameter 'player::ball_decay'"),
+        ("server::likelier_outcome", False, "no parameter"),
+        ("server::wind_force", 2, "wind_force is 2.0, and Sandlot simulates only 0"),
+        ("server::forbid_kick_off_offside", False, "simulates only True"),
+        ("server::tackle_cycles", 2.5, "must be a whole number"),
+        ("server::use_offside", "perhaps", "must be true or false"),
+        ("server::ball_decay", "nan", "must be a number"),
+    ],
+)
+def test_a_parameter_that_cannot_be_honoured_is_named(key, value, message):
+    lines = lines_of("goal")
+    lines[0]["params"][key] = value
+    with pytest.raises(sandlot.SandlotError, match=message):
+        sandlot.verify(written(lines))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"goalie": ["l1"]}, "the key 'goalie'"),
+        ({"goalies": ["l9"]}, "the goalie 'l9'"),
+        ({"ball_fields": ["y", "x", "vy", "vx"]}, "ball_fields must be x, y, vx, vy"),
+    ],
+)
+def test_nothing_in_a_header_is_passed_over(change, message):
+    header, *frames = lines_of("goal")
+    with pytest.raises(sandlot.SandlotError, match=message):
+        sandlot.verify(written([header | change, *frames]))
+
+
+def test_defaults_logs_and_truth_in_words_are_accepted():
+    lines = lines_of("goal")
+    lines[0]["params"] |= {"wind_force": 0, "server::game_log_dir": ".", "keepaway": "false"}
+    assert sandlot.verify(written(lines))[0].passed

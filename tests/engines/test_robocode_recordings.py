@@ -68,6 +68,10 @@ def test_the_versions_differ(name):
         (lambda text: text.replace('"death"', '"birth"'), "an event"),
         (lambda text: text.replace("[null, null]", "[null]"), "other robots"),
         (lambda text: text.replace('"width": 800', '"width": 1e9'), "width"),
+        (lambda text: text.replace('"order"', '"sentry_border"'), "key 'sentry_border'"),
+        (lambda text: text.replace('"leader"', '"junior"'), "key 'junior'"),
+        (lambda text: text.replace('["x", "y"', '["y", "x"'), "state_fields must be"),
+        (lambda text: text.replace('"team": null', '"team": 0'), "leader is its first"),
     ],
 )
 def test_a_damaged_recording_is_refused_with_the_place(damage, message):

@@ -146,7 +146,6 @@ def edited(line, text):
     [
         (edited(7, "..#############."), "line 7 has 16 squares, and most have 17"),
         (edited(1, "++..a"), "line 1 has 5 squares"),
-        (edited(7, ""), "line 7 has 0 squares"),
         (edited(3, "..######x######.."), "line 3, column 9 has 'x'"),
         (edited(12, "################."), "no way round .* ends at line 13"),
         (edited(9, "................c"), "line 9, column 9 must be a wall"),

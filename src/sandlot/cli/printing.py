@@ -86,12 +86,13 @@ def evaluation(result: "Evaluation") -> None:
 def battle(result: "Battle") -> None:
     table(["Metric", "Mean (95% interval)"], result.metrics.items())
     rounds, skipped = counted(result.episodes, "round"), counted(result.skipped_turns, "turn")
-    print(f"{rounds} of {result.engine}; {skipped} skipped.")
+    print(f"{rounds} of {result.engine}{result.sides()}; {skipped} skipped.")
 
 
 def visit(result: "Visit") -> None:
     if result.score:
-        print("The score: {} for, {} against.".format(*result.score))
+        print(result.result())
+        lines(result.remarks())
     else:
         evaluation(result)
     print(

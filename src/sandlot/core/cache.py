@@ -1,5 +1,9 @@
-"""Where compiled code is kept between runs: one folder a fingerprint, the oldest pruned."""
+"""Where compiled code is kept between runs: one sealed file a fingerprint, the oldest pruned.
 
+The cache only saves time, so whatever goes wrong with it is a miss and never an error.
+"""
+
+import hashlib
 import os
 import shutil
 from contextlib import suppress
@@ -8,25 +12,51 @@ from pathlib import Path
 import platformdirs
 
 KEPT = 100
-"""Folders that survive pruning. One takes a few hundred kilobytes."""
+"""Files that survive pruning. One takes a few hundred kilobytes."""
+
+_SEAL_BYTES = hashlib.sha256().digest_size
 
 
-def cache_folder(key: str) -> Path | None:
-    """The folder for `key`, marked as just used. None if the cache cannot be written."""
-    home = os.environ.get("SANDLOT_CACHE") or platformdirs.user_cache_path("sandlot")
-    folder = Path(home, "compiled", key)
+def load(key: str) -> bytes | None:
+    """What was stored under `key`, if it is there and whole."""
+    path = _home() / key
     try:
-        is_new = not folder.exists()
-        folder.mkdir(parents=True, exist_ok=True)
-        os.utime(folder)
+        sealed = path.read_bytes()
     except OSError:
         return None
-    if is_new:
-        _prune(folder.parent)
-    return folder
+    with suppress(OSError):
+        os.utime(path)
+    seal, content = sealed[:_SEAL_BYTES], sealed[_SEAL_BYTES:]
+    return content if seal == _seal(key, content) else None
 
 
-def _prune(home: Path) -> None:
-    with suppress(FileNotFoundError):  # another process is pruning too
-        for folder in sorted(home.iterdir(), key=os.path.getmtime)[:-KEPT]:
-            shutil.rmtree(folder, ignore_errors=True)
+def store(key: str, content: bytes) -> None:
+    home = _home()
+    draft = home / f"{key}.{os.urandom(8).hex()}"
+    with suppress(OSError):
+        home.mkdir(parents=True, exist_ok=True)
+        _make_room(home)
+        try:
+            draft.write_bytes(_seal(key, content) + content)
+            draft.replace(home / key)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _home() -> Path:
+    folder = os.environ.get("SANDLOT_CACHE") or platformdirs.user_cache_path("sandlot")
+    return Path(folder, "compiled")
+
+
+def _seal(key: str, content: bytes) -> bytes:
+    """Machine code with one wrong bit would still load, and so would another key's."""
+    return hashlib.sha256(key.encode() + content).digest()
+
+
+def _make_room(home: Path) -> None:
+    with suppress(OSError):  # another process is pruning too
+        for path in sorted(home.iterdir(), key=os.path.getmtime, reverse=True)[KEPT - 1 :]:
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()

@@ -10,7 +10,11 @@ from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
-from numba.core.typing.templates import infer_getattr, make_overload_method_template
+from numba.core.typing.templates import (
+    builtin_registry,
+    infer_getattr,
+    make_overload_method_template,
+)
 from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -23,6 +27,10 @@ OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _INNER = {**OPTIONS, "nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 _methods: dict[str, dict[type, Any]] = {}
+_resolvers: dict[str, Callable[..., Any]] = {}
+
+# Numba passes `self` to a method only if its type is true, which one with no fields would not be.
+types.BaseNamedTuple.__bool__ = lambda self: True
 
 
 class Kernel(CPUDispatcher):  # type: ignore[misc]
@@ -71,6 +79,10 @@ class _Whole(JITCodeLibrary):  # type: ignore[misc]
     """A linked program. Numba's first pass, to prune reference counts, would double its cost."""
 
     def _optimize_final_module(self) -> None:
+        # A shared name could bind to another program's function, compiled with other constants.
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
 
@@ -135,6 +147,37 @@ def public_methods(cls: type) -> dict[str, Callable[..., Any]]:
     return {name: it for name, it in members if inspect.isfunction(it) and name[0] != "_"}
 
 
+def overloads() -> dict[int, list[Any]]:
+    """The templates that `overload` has made, by the id of the function that they stand in for."""
+    found: dict[int, list[Any]] = {}
+    for function, kind in builtin_registry.globals:
+        for template in getattr(kind, "templates", ()):
+            if hasattr(template, "_overload_func"):
+                found.setdefault(id(function), []).append(template)
+    return found
+
+
+def forget(parts: list[Any]) -> None:
+    """Drop what Numba has made of these functions and classes: it froze the constants of the time.
+
+    A function must come after those that it calls.
+    """
+    templates = overloads()
+    for part in parts:
+        overloaded = [part]
+        if isinstance(part, CPUDispatcher):
+            part._compiler._failed_cache.clear()
+            if isinstance(part, Kernel):
+                part._reset_overloads()
+            else:
+                part.recompile()  # a user's own `njit`, which Python may call too
+        elif any(part in by_class for by_class in _methods.values()):
+            overloaded = [_resolvers[name] for name in public_methods(compiled(part))]
+        for function in overloaded:
+            for template in templates.get(id(function), ()):
+                template._impl_cache.clear()
+
+
 def _dispatch_by_class(name: str, by_class: dict[type, Any]) -> None:
     def resolve(self: Any, *args: Any) -> Any:
         method = by_class.get(self.instance_class)
@@ -152,3 +195,4 @@ def _dispatch_by_class(name: str, by_class: dict[type, Any]) -> None:
 
     infer_getattr(OwnClassesOnly)
     overload(resolve, jit_options=options)(resolve)
+    _resolvers[name] = resolve

@@ -6,6 +6,7 @@ mix of them plays in the one loop with no further compiling.
 
 import ctypes
 import logging
+import pickle
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -15,23 +16,29 @@ from weakref import WeakValueDictionary
 
 import numba
 from numba import types
+from numba.core import serialize
+from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload
 
-from sandlot.core import jit, packing
-from sandlot.core.cache import cache_folder
+from sandlot.core import cache, jit, packing
 from sandlot.core.diagnosis import explained
 from sandlot.core.errors import SandlotError
-from sandlot.core.fingerprint import fingerprint
+from sandlot.core.fingerprint import Fingerprint, fingerprint
 from sandlot.core.records import Record
 
 log = logging.getLogger("sandlot.compile")
 
 _WORDS = (types.int64,) * 3
-_GLUE = (Path(__file__), Path(packing.__file__), Path(jit.__file__))
-_compiling = threading.Lock()
+_GLUE = [
+    compile(Path(file).read_bytes(), file, "exec", optimize=2)  # which drops the docstrings
+    for file in (__file__, packing.__file__, jit.__file__)
+]
 _raised = threading.local()
-_entries: dict[tuple[object, object], tuple[Any, int]] = {}
+_results: dict[tuple[object, object], tuple[Fingerprint, Any]] = {}
+_compiled: list[Fingerprint] = []
 _uncompiled: "WeakValueDictionary[int, Program]" = WeakValueDictionary()
 
 
@@ -51,11 +58,9 @@ class Program:
         """If it is not to be `compiled`, other programs call back into Python for it."""
         self._function, self._values, self._entry = function, values, None
         if jit.ENABLED and compiled:
-            kind = _type_of(label, values)
-            with _compiling:
-                if (function, kind) not in _entries:
-                    _entries[function, kind] = _compile(label, function, kind)
-            self._entry, self._code = _entries[function, kind]
+            self._result = result = _machine_code(label, function, _type_of(label, values))
+            self._entry = result.entry_point
+            self._code = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
             self._packed = packing.pack(values)
             self._words = self._packed.ctypes.data
         else:
@@ -134,24 +139,50 @@ def _entry(first: int, second: int, words: int) -> Any:
     return _function(first, second, *_unpack(words))
 
 
-def _compile(label: str, function: Callable[..., int], kind: Any) -> tuple[Any, int]:
-    """The entry point for values of type `kind`, and the address of its machine code."""
-    key = fingerprint(function, kind, _GLUE)
+def _machine_code(label: str, function: Callable[..., int], kind: Any) -> Any:
+    """Numba's `CompileResult` for values of type `kind`: from memory, the cache or the compiler."""
+    with global_compiler_lock:
+        source, result = _results.get((function, kind), (None, None))
+        if source is None or not source.is_current():
+            source = fingerprint(function, kind, _GLUE)
+            result = _load(source) or _compile(label, function, kind, source)
+            _results[function, kind] = source, result
+        return result
+
+
+def _load(source: Fingerprint) -> Any:
+    if (content := cache.load(source.key)) is None:
+        return None
+    try:
+        parts = pickle.loads(content)
+    except ImportError:  # it names a module that was loaded by other means
+        return None
+    cpu_target.target_context.refresh()
+    return CompileResult._rebuild(cpu_target.target_context, *parts)
+
+
+def _compile(label: str, function: Callable[..., int], kind: Any, source: Fingerprint) -> Any:
+    log.info("Compiling %s (the first time only)", label)
     scope = {"__name__": __name__, "_function": function, "_unpack": packing.unpacker(kind)}
     entry = FunctionType(_entry.__code__, scope)
-    entry.__qualname__ = f"entry_{key}"
-
-    folder = cache_folder(key)
-    if folder is None or not any(folder.rglob("*.nbc")):
-        log.info("Compiling %s (the first time only)", label)
-    usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    entry.__qualname__ = f"entry_{source.key}"
+    options: dict[str, Any] = {**jit.OPTIONS, "nogil": True, "no_cfunc_wrapper": True}
+    compiler = numba.njit(types.int64(*_WORDS), pipeline_class=jit.ProgramCompiler, **options)
     try:
-        options: dict[str, Any] = {"cache": bool(folder), "nogil": True, "no_cfunc_wrapper": True}
-        options |= {**jit.OPTIONS, "pipeline_class": jit.ProgramCompiler}
-        dispatcher = numba.njit(types.int64(*_WORDS), **options)(entry)
+        _forget_doubtful_parts(source)
+        result = compiler(entry).overloads[_WORDS]
     except (NumbaError, UnsupportedBytecodeError) as error:
         raise explained(error, label) from error
-    finally:
-        numba.config.CACHE_DIR = usual_folder
-    result = dispatcher.overloads[_WORDS]
-    return dispatcher, result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+    # Code that holds an address, as of a large global array, is good in this process only.
+    if source.is_current() and not result.library.has_dynamic_globals:
+        cache.store(source.key, serialize.dumps(result._reduce()))
+    return result
+
+
+def _forget_doubtful_parts(source: Fingerprint) -> None:
+    """Programs share compiled kernels, but only those whose constants are known to be unchanged."""
+    if not all(it.is_current() for it in _compiled):
+        _compiled.clear()
+    trusted = {part for it in _compiled for part in it.parts}
+    jit.forget([part for part in source.parts if part not in trusted])
+    _compiled.append(source)

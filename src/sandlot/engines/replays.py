@@ -4,7 +4,7 @@ import gzip
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import Literal, TypeAlias, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -13,6 +13,14 @@ from sandlot.core.errors import SandlotError
 Lines: TypeAlias = list[tuple[int, str]]
 """Those that are not blank, with their numbers."""
 Line = TypeVar("Line", bound=BaseModel)
+
+
+class Described(BaseModel, extra="forbid", allow_inf_nan=False):
+    """A header. A key that is not known might be a setting, so it is not passed over."""
+
+    format: Literal[1] = 1
+    scenario: str | None = None
+    about: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,7 +56,7 @@ class Replay:
 
 
 def read_lines(path: Path) -> Lines:
-    opener = gzip.open if path.suffix == ".gz" else open
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as file:
             lines = [(number, text) for number, text in enumerate(file, 1) if text.strip()]
@@ -63,11 +71,23 @@ def read_lines(path: Path) -> Lines:
     return lines
 
 
+def check_fields(path: Path, line: BaseModel, *keys: str) -> None:
+    """A recording may list the order of its values, but has no say in it."""
+    for key in keys:
+        if getattr(line, key) != (order := type(line).model_fields[key].default):
+            raise SandlotError(f"{path} cannot be replayed: {key} must be {', '.join(order)}.")
+
+
 def parse_line(kind: type[Line], path: Path, number: int, text: str) -> Line:
     try:
         return kind.model_validate_json(text)
     except ValidationError as error:
         fault = error.errors()[0]
+        if fault["type"] == "extra_forbidden":
+            raise SandlotError(
+                f"{path}, line {number}, has the key {fault['loc'][-1]!r}, "
+                "which Sandlot does not know."
+            ) from None
         place = ".".join(str(part) for part in fault["loc"][:2])
         of_a_union = any("[" in str(part) for part in fault["loc"])
         said = "it has none of the forms allowed" if of_a_union else fault["msg"]

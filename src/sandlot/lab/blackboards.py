@@ -1,5 +1,6 @@
 """A Q-table as a text file, such as the UaiSoccer2D team's `q.txt`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from sandlot.core.world import Role
 from sandlot.lab.runs import CHECKPOINT, CURVE, POLICY, SETTINGS, Run
 from sandlot.learners.q_table import QLearning, QPolicy
 from sandlot.learners.state_table import dense
+from sandlot.worlds.soccer import headings, senses
 
 MOST_VALUES = 50_000
 
@@ -21,7 +23,7 @@ def read_table(path: str, role: Role, copies: int = 1) -> Tensors:
     if Path(path).name in (SETTINGS, CURVE, POLICY, CHECKPOINT):
         raise SandlotError(f"{path} is part of a run. Name its folder.")
     try:
-        values = parse_matrix(text_or_file(path), role.states, len(role.actions))
+        values = parse_matrix(text_or_file(path), *_headings(role))
     except ValueError as error:
         raise SandlotError(f"{path} is not a Q-table for this world: {error}.") from None
     return {
@@ -29,6 +31,13 @@ def read_table(path: str, role: Role, copies: int = 1) -> Tensors:
         "states": np.tile(np.arange(role.states, dtype=np.int64), copies),
         "values": np.tile(values.astype(np.float32), (copies, 1)),
     }
+
+
+def _headings(role: Role) -> tuple[int | Sequence[str], Sequence[str]]:
+    """Only soccer's states have names."""
+    if role.features != senses.FEATURES:
+        return role.states, role.actions
+    return (*headings.STATES, *headings.DEFENDING_STATES)[: role.states], headings.ACTIONS
 
 
 def table_player(path: str, team: Team) -> Player:

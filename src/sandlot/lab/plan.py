@@ -171,6 +171,8 @@ def read_config(path: PathLike | None) -> Tree:
     if path is None:
         return {}
     tree = read_toml(Path(path))
+    if not tree:
+        raise SandlotError(f"{path} holds no settings.")
     version = tree.pop("format", FORMAT)
     if version not in range(1, FORMAT + 1):
         raise SandlotError(

@@ -42,10 +42,6 @@ def seat_players(world: World, terms: Terms, recruit: Recruit) -> Seating:
     return Seating(players, [name for name, _ in seats_by_name], lineups, own_seats)
 
 
-def is_scripted(world: World, name: str) -> bool:
-    return source_of(name, world) == Source.SCRIPT
-
-
 def fixed_player(world: World, name: str, seats: Sequence[int]) -> tuple[Player, list[int]]:
     """A scripted player, a run, a table in a file or the user's own, for `seats` of one role."""
     role = world.places()[seats[0]].role

@@ -46,7 +46,7 @@ def _prepared(path: Path) -> Callable[[], Replay]:
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    found = sorted([*path.glob("*.jsonl"), *path.glob("*.jsonl.gz")])
+    found = sorted(it for it in path.iterdir() if it.name.lower().endswith((".jsonl", ".jsonl.gz")))
     if not found:
         raise SandlotError(f"{path} holds no recording (.jsonl or .jsonl.gz).")
     return found

@@ -86,8 +86,6 @@ def _draw(values: Floats, legal: Flags, temperature: float, best: int, lot: floa
 
 @compiled
 class RandomPolicy(NamedTuple):
-    unused: int = 0  # Numba cannot type an empty NamedTuple
-
     def choose(self, situation: Situation, stream: Stream) -> int:
         return any_legal(situation.legal, stream)
 

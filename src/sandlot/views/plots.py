@@ -2,26 +2,13 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import matplotlib as mpl
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
 from numpy.typing import ArrayLike
 
+from sandlot.views.easel import Axes, EngFormatter, Figure, FigureCanvasSVG, own_style
 from sandlot.views.pictures import data_address
-
-# Users' names are labels here, so dollar signs must not start mathematics.
-_STYLE: Any = {
-    "text.parse_math": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "sandlot",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "font.size": 9,
-}
 
 
 class Band(NamedTuple):
@@ -34,7 +21,7 @@ class Band(NamedTuple):
 
 
 def curves(bands: Mapping[str, Band], x_label: str, y_label: str) -> str:
-    with mpl.rc_context(_STYLE):
+    with own_style():
         axes, lines = _axes(x_label, y_label, 0.2 * len(bands) * (len(bands) > 1)), []
         for band in bands.values():
             (line,) = axes.plot(
@@ -51,7 +38,7 @@ def curves(bands: Mapping[str, Band], x_label: str, y_label: str) -> str:
 def bars(
     categories: Sequence[str], heights: Mapping[str, ArrayLike], x_label: str, y_label: str
 ) -> str:
-    with mpl.rc_context(_STYLE):
+    with own_style():
         axes, width = _axes(x_label, y_label), 0.8 / len(heights)
         places = np.arange(len(categories))
         for number, (label, height) in enumerate(heights.items()):
@@ -62,7 +49,9 @@ def bars(
 
 
 def _axes(x_label: str, y_label: str, legend_inches: float = 0.0) -> Axes:
-    axes = Figure(figsize=(5.4, 3.2 + legend_inches), layout="constrained").subplots()
+    figure = Figure(figsize=(5.4, 3.2 + legend_inches), layout="constrained")
+    FigureCanvasSVG(figure)  # so that no backend is looked for
+    axes = figure.subplots()
     axes.set(xlabel=x_label, ylabel=y_label, axisbelow=True)
     axes.grid(axis="y", color="#e6e6e6")
     return axes

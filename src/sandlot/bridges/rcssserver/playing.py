@@ -3,7 +3,7 @@
 import re
 import time
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -24,8 +24,9 @@ from sandlot.lab.files import PathLike
 from sandlot.lab.pacing import Progress, Watcher, deferred_interrupt, unwatched
 from sandlot.lab.plan import Plan
 from sandlot.lab.runs import Run, load, new_run, refuse_taken
-from sandlot.lab.seating import Seating, is_scripted
+from sandlot.lab.seating import Seating
 from sandlot.lab.session import Session, tend
+from sandlot.lab.sources import Source, source_of
 from sandlot.worlds.keepaway.rules import KeepawayRules
 
 HOST, PORT, EPISODES = "127.0.0.1", 6000, 100
@@ -112,11 +113,11 @@ def connect(
             raise ServerLostError(f"{error} {visitor.standing()}.{kept}") from None
         finally:
             visitor.save()
-    return visitor.visit()
+    return replace(visitor.visit(), notes=match._replace(notes=()).caveats())
 
 
 def _learning(match: Match, episodes: int, out: PathLike | None) -> Session:
-    if is_scripted(match.world, match.player) or not Path(match.player).is_dir():
+    if source_of(match.player, match.world) != Source.RUN:
         raise SandlotError(f"--learn needs a run to start from, and {match.player} is none.")
     if out is not None:
         refuse_taken(Path(out))
@@ -253,4 +254,5 @@ class _Visitor(ExitStack):
             missed_share=side.missed / max(side.cycles, 1),
             illegal_commands=side.errors,
             run=self.run,
+            cut_short=sum(it.cut_short(world, self._own) for it in self._played),
         )

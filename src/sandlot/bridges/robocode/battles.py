@@ -1,6 +1,5 @@
 """Battles in the real Robocode, headless."""
 
-import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +11,7 @@ from sandlot.bridges.robocode.referee import refereeing
 from sandlot.core.errors import SandlotError, checked_count
 from sandlot.lab.evaluation import Evaluation, estimates
 from sandlot.lab.files import PathLike
+from sandlot.lab.own_code import as_path
 from sandlot.lab.pacing import Progress, Watcher, unwatched
 from sandlot.worlds.tanks.world import Tanks
 
@@ -51,7 +51,7 @@ def battle(
     If a robot crashes, is disabled for misbehaving or cannot be loaded, there is no result.
     """
     rounds = checked_count("rounds", rounds, 1, MOST_ROUNDS)
-    sides = line_up([os.fspath(robot), os.fspath(vs)], team_size)
+    sides = line_up([it if isinstance(it, str) else as_path(it) for it in (robot, vs)], team_size)
     installation, java = find_robocode(robocode), find_java()
     rows, engine, warnings = list[list[float]](), "Robocode", list[str]()
     with refereeing(java, installation, rounds, sides) as lines:

@@ -11,6 +11,8 @@ from sandlot.bridges.robocode.jars import FULL_TEAM, pack, team_file
 from sandlot.core.errors import SandlotError, checked_count, unknown
 from sandlot.engines.robocode.samples import CLASS_NAMES
 from sandlot.lab.runs import load
+from sandlot.lab.sources import Source, source_of
+from sandlot.worlds.tanks.world import Tanks
 
 _SAMPLES = {name.lower(): f"sample.{name}" for name in CLASS_NAMES}
 _JAR = re.compile(r"(.*\.jar)(?::([^/\\]*))?", re.IGNORECASE | re.DOTALL)
@@ -62,7 +64,7 @@ def _own_size(name: str) -> int:
         return 1
     if _JAR.fullmatch(name):
         return _from_jar(name, "").size
-    if not Path(name).exists() and len(Path(name).parts) == 1:
+    if source_of(name, Tanks()) == Source.UNKNOWN:
         raise unknown("run folder, jar or sample robot", name, _SAMPLES)
     return int(getattr(load(name).plan.world, "team_size", 1))
 

@@ -6,7 +6,12 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from sandlot.core.errors import SandlotError
-from sandlot.engines.replays import Lines, parse_line
+from sandlot.engines.rcss.parameters import Parameters
+from sandlot.engines.rcss.recorded_parameters import read_parameters
+from sandlot.engines.replays import Described, Lines, check_fields, parse_line
+
+BALL_FIELDS = ("x", "y", "vx", "vy")
+PLAYER_FIELDS = (*BALL_FIELDS, "body_deg", "stamina", "effort", "recovery", "capacity")
 
 BallState = tuple[float, float, float, float]
 PlayerState = Annotated[list[float], Field(min_length=9, max_length=9)]
@@ -18,12 +23,16 @@ Order = (
 )
 
 
-class Header(BaseModel):
+class Header(Described):
     engine: str = Field(pattern="^rcssserver")
     params: dict[str, float | str]
     referee: bool
     players: list[Annotated[str, Field(pattern=r"^[lr]\d+$")]] = Field(max_length=22)
-    goalies: list[str] = []
+    goalies: tuple[str, ...] = ()
+    protocol: int | None = None
+    seed: int | None = None
+    ball_fields: tuple[str, ...] = BALL_FIELDS
+    player_fields: tuple[str, ...] = PLAYER_FIELDS
 
 
 class Changes(BaseModel):
@@ -55,10 +64,19 @@ class Recording(NamedTuple):
     header: Header
     frames: list[Frame]
     """The first is the starting state."""
+    parameters: Parameters
+    is_keepaway: bool
 
 
 def read_recording(path: Path, lines: Lines) -> Recording:
     header = parse_line(Header, path, *lines[0])
+    check_fields(path, header, "ball_fields", "player_fields")
+    if strangers := sorted(set(header.goalies) - set(header.players)):
+        raise SandlotError(f"{path} has the goalie {strangers[0]!r}, who is not among its players.")
+    try:
+        parameters, is_keepaway = read_parameters(header.params, header.referee)
+    except ValueError as error:
+        raise SandlotError(f"{path} cannot be replayed: {error}.") from None
     frames = [parse_line(Frame, path, *line) for line in lines[1:]]
     for (number, _), frame in zip(lines[1:], frames):
         named = {*frame.cmd, *(frame.set.model_extra or {})}
@@ -66,4 +84,4 @@ def read_recording(path: Path, lines: Lines) -> Recording:
             raise SandlotError(
                 f"{path}, line {number}, is damaged: its players are not the header's."
             )
-    return Recording(path, header, frames)
+    return Recording(path, header, frames, parameters, is_keepaway)

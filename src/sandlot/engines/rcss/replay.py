@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from sandlot.engines.rcss.pitch import MODES
-from sandlot.engines.rcss.recording import Frame, Recording
-from sandlot.engines.rcss.stage import DROP_BALL, NEW_EPISODE, PLAYER_FIELDS, Stage, State
+from sandlot.engines.rcss.recording import PLAYER_FIELDS, Frame, Recording
+from sandlot.engines.rcss.stage import DROP_BALL, NEW_EPISODE, Stage, State
 from sandlot.engines.replays import Mismatch, Replay
 
 STEP_TOLERANCE = 1e-6

@@ -15,7 +15,6 @@ from sandlot.engines.rcss.clearing import BOTH_SIDES, clear_from_ball
 from sandlot.engines.rcss.commands import Command, Verb, obey
 from sandlot.engines.rcss.cycle import advance, recuperate
 from sandlot.engines.rcss.keepaway_referee import Verdict, is_starting_place, judge, line_up
-from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import (
     LEFT,
     MODES,
@@ -27,12 +26,11 @@ from sandlot.engines.rcss.pitch import (
     new_pitch,
     refresh,
 )
-from sandlot.engines.rcss.recording import Changes, Frame, Order, Recording
+from sandlot.engines.rcss.recording import PLAYER_FIELDS, Changes, Frame, Order, Recording
 from sandlot.engines.rcss.referee import finish_cycle, kick_off, obey_under_referee
 
 NEW_EPISODE = "training Keepaway 1"
 DROP_BALL = "drop_ball"
-PLAYER_FIELDS = ("x", "y", "vx", "vy", "body_deg", "stamina", "effort", "recovery", "capacity")
 
 _NOISES = ("ball_rand", "player_rand", "kick_rand")
 
@@ -90,8 +88,7 @@ def _play_cycle(
 
 def check_replayable(recording: Recording) -> None:
     path = recording.path
-    parameters = _parameters(recording)
-    if any(getattr(parameters, name) for name in _NOISES):
+    if any(getattr(recording.parameters, name) for name in _NOISES):
         raise SandlotError(
             f"{path} has noise, so cannot be replayed: set {', '.join(_NOISES)} to 0."
         )
@@ -100,23 +97,13 @@ def check_replayable(recording: Recording) -> None:
             raise SandlotError(f"{path} sets the play mode {mode!r}, which Sandlot does not have.")
 
 
-def _parameters(recording: Recording) -> Parameters:
-    given = {key.removeprefix("server::"): value for key, value in recording.header.params.items()}
-    known = {name: given[name] for name in Parameters.dtype.names or () if name in given}
-    try:
-        return Parameters.one(**known | {"likelier_outcome": True})
-    except (ValueError, OverflowError):
-        raise SandlotError(f"{recording.path} is damaged: a parameter is not a number.") from None
-
-
 class Stage:
     def __init__(self, recording: Recording) -> None:
         header, start = recording.header, recording.frames[0]
         self._names, self._referee = header.players, _Referee.NONE
         if header.referee:
-            is_keepaway = header.params.get("server::keepaway")
-            self._referee = _Referee.KEEPAWAY if is_keepaway else _Referee.MATCH
-        self._pitch = pitch = new_pitch(_parameters(recording), len(self._names), 0)
+            self._referee = _Referee.KEEPAWAY if recording.is_keepaway else _Referee.MATCH
+        self._pitch = pitch = new_pitch(recording.parameters, len(self._names), 0)
         for name, player in zip(self._names, pitch.players):
             player.side, player.goalie = LEFT if name[0] == "l" else RIGHT, name in header.goalies
         self._orders, self._stream = _Sent.many(len(self._names)), Stream.one()

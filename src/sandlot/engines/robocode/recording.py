@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from sandlot.core.errors import SandlotError
-from sandlot.engines.replays import Lines, parse_line
+from sandlot.engines.replays import Described, Lines, check_fields, parse_line
 from sandlot.engines.robocode.arena import SCORES, VERSIONS, Kind
 
 STATE_FIELDS = (
@@ -33,13 +33,14 @@ Scores = Annotated[list[float], Field(min_length=len(SCORES), max_length=len(SCO
 
 
 class Line(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
 class Entrant(Line):
     controller: str
     advanced: bool
     team: int | None
+    leader: bool | None = None
     droid: bool
     x: float
     y: float
@@ -48,7 +49,7 @@ class Entrant(Line):
     gun_heat: float
 
 
-class Header(Line):
+class Header(Described):
     engine: str
     order: Literal["index"] = "index"
     width: float = Field(ge=100.0, le=5000.0)
@@ -56,9 +57,10 @@ class Header(Line):
     gun_cooling: float = Field(gt=0.0)
     inactivity_turns: int = Field(ge=0, le=2**31)
     robots: list[Entrant] = Field(min_length=1, max_length=64)
+    state_fields: tuple[str, ...] = STATE_FIELDS
 
 
-class Commands(Line, extra="forbid"):
+class Commands(Line):
     """What a robot changed before a turn."""
 
     distance: float | None = None
@@ -75,7 +77,7 @@ class Commands(Line, extra="forbid"):
     scan: bool | None = None
 
 
-class Turn(Line, extra="forbid"):
+class Turn(Line):
     t: int
     set: list[Commands | None]
     state: list[State | None]
@@ -89,6 +91,7 @@ class Ending(Line):
     turns: int
     scores: list[Scores]
     firsts: list[int]
+    score_fields: tuple[str, ...] = SCORES
 
 
 class Recording(NamedTuple):
@@ -107,6 +110,12 @@ def read_recording(path: Path, lines: Lines) -> Recording:
     count = len(header.robots)
     turns = [parse_line(Turn, path, *line) for line in lines[1:-1]]
     ending = parse_line(Ending, path, *lines[-1])
+    check_fields(path, header, "state_fields")
+    check_fields(path, ending, "score_fields")
+    teams = [robot.team for robot in header.robots]
+    for index, robot in enumerate(header.robots):
+        if robot.team is not None and robot.leader not in (None, teams.index(robot.team) == index):
+            raise SandlotError(f"{path} cannot be replayed: a team's leader is its first robot.")
     for (number, _), turn in zip(lines[1:], turns):
         if {len(turn.set), len(turn.state)} != {count}:
             raise SandlotError(f"{path}, line {number}, is damaged: it has other robots.")

@@ -2,10 +2,11 @@
 
 import cmath
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sandlot.core.settings import text_or_file
+from sandlot.worlds.corridor.drawings import rows_in
 
 PAPER = """\
 ++...........a.++
@@ -68,14 +69,14 @@ def drawing_from(text_or_path: str) -> str:
     """The checked drawing, given one, the path of a file that holds one, or "paper"."""
     if text_or_path == "paper":
         return PAPER
-    rows = [row.rstrip() for row in text_or_file(text_or_path).rstrip().splitlines()]
-    read_plan(rows)
-    return "".join(f"{row}\n" for row in rows if row)
+    rows = rows_in(text_or_file(text_or_path))
+    read_plan(list(rows.values()), list(rows))
+    return "".join(f"{row}\n" for row in rows.values())
 
 
-def read_plan(rows: list[str]) -> FloorPlan:
-    """Raises a ValueError that names the line at fault."""
-    squares = dict(_squares(rows))
+def read_plan(rows: list[str], numbers: Sequence[int] = range(1, LONGEST_SIDE + 1)) -> FloorPlan:
+    """Raises a ValueError that names the line at fault, by the rows' `numbers` in their file."""
+    squares = dict(_squares(rows, numbers))
     for symbol, group in ((CLOCKWISE_START, "clockwise"), (ANTICLOCKWISE_START, "anticlockwise")):
         if not 1 <= list(squares.values()).count(symbol) <= MOST_AGENTS // 2:
             raise ValueError(f"it needs 1 to {MOST_AGENTS // 2} {group} starts ({symbol!r})")
@@ -83,13 +84,12 @@ def read_plan(rows: list[str]) -> FloorPlan:
     plan = FloorPlan(squares, complex(min(columns), min(lines)), complex(max(columns), max(lines)))
     for place in squares:
         if abs(place - plan.centre) < 1.0:
-            raise ValueError(f"{_where(place)} must be a wall: agents go round the centre")
+            raise ValueError(f"{_where(place, numbers)} must be a wall: agents go round the centre")
     starts = [*plan.starts(CLOCKWISE_START), *plan.starts(ANTICLOCKWISE_START)]
     for start in starts:
         if (dead_end := _dead_end(plan, start, set(squares))) is not None:
-            raise ValueError(
-                f"there is no way round from {_where(start)}: it ends at {_where(dead_end)}"
-            )
+            origin, end = _where(start, numbers), _where(dead_end, numbers)
+            raise ValueError(f"there is no way round from {origin}: it ends at {end}")
     for number, name in enumerate(_CORNER_NAMES):
         marked = {it for it in plan.starts(CORNER) if plan.corner(it) == number}
         if _dead_end(plan, starts[0], squares.keys() - marked) is None:
@@ -97,21 +97,21 @@ def read_plan(rows: list[str]) -> FloorPlan:
     return plan
 
 
-def _squares(rows: list[str]) -> Iterator[tuple[complex, str]]:
-    first = next((number for number, row in enumerate(rows) if row), 0)
-    if len(rows) - first > LONGEST_SIDE or any(len(row) > LONGEST_SIDE for row in rows):
+def _squares(rows: list[str], numbers: Sequence[int]) -> Iterator[tuple[complex, str]]:
+    if len(rows) > LONGEST_SIDE or any(len(row) > LONGEST_SIDE for row in rows):
         raise ValueError(f"a map has at most {LONGEST_SIDE} rows and columns")
-    widths = [len(row) for row in rows[first:]]
+    widths = [len(row) for row in rows]
     usual = max(widths, key=widths.count, default=0)
-    for number, row in enumerate(rows[first:], first):
+    for index, row in enumerate(rows):
         for column, symbol in enumerate(row):
-            place = complex(column, number)
+            place = complex(column, index)
             if symbol not in (WALL, FLOOR, CORNER, CLOCKWISE_START, ANTICLOCKWISE_START):
-                raise ValueError(f"{_where(place)} has {symbol!r}, and the symbols are # . + c a")
+                where = _where(place, numbers)
+                raise ValueError(f"{where} has {symbol!r}, and the symbols are # . + c a")
             if symbol != WALL:
                 yield place, symbol
         if len(row) != usual:
-            raise ValueError(f"line {number + 1} has {len(row)} squares, and most have {usual}")
+            raise ValueError(f"line {numbers[index]} has {len(row)} squares, and most have {usual}")
 
 
 def _dead_end(plan: FloorPlan, start: complex, floor: set[complex]) -> complex | None:
@@ -130,5 +130,5 @@ def _dead_end(plan: FloorPlan, start: complex, floor: set[complex]) -> complex |
     return max(laps, key=laps.__getitem__)
 
 
-def _where(place: complex) -> str:
-    return f"line {int(place.imag) + 1}, column {int(place.real) + 1}"
+def _where(place: complex, numbers: Sequence[int]) -> str:
+    return f"line {numbers[int(place.imag)]}, column {int(place.real) + 1}"

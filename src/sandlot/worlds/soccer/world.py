@@ -12,7 +12,7 @@ from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Readers, 
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import new_pitch
 from sandlot.worlds.football.sight import SightName, new_sight
-from sandlot.worlds.soccer import scene, scripted, senses
+from sandlot.worlds.soccer import headings, scene, scripted, senses
 from sandlot.worlds.soccer.formation import new_minds
 from sandlot.worlds.soccer.mind import Attack, Defence, Line, Tactics
 from sandlot.worlds.soccer.rules import Ledger, Racing, SoccerRules, Terms
@@ -88,7 +88,7 @@ class Soccer(World):
     @field_validator("matrix")
     @classmethod
     def _read_matrix(cls, given: str) -> str:
-        return matrix_text(parse_matrix(text_or_file(given), *_SHAPE))
+        return matrix_text(parse_matrix(text_or_file(given), headings.STATES, headings.ACTIONS))
 
     def longest_episode(self) -> int:
         return self.time_limit or max(10_000, 100 * self.half_seconds // 3)
