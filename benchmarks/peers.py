@@ -22,8 +22,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import sandlot
-from sandlot.bridges.robocode.installation import find_robocode
-from sandlot.lab.statistics import estimate_mean
+from sandlot.deploy.robocode.installation import find_robocode
+from sandlot.evaluation.statistics import estimate_mean
 
 SECONDS = 3.0
 

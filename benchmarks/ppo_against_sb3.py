@@ -13,9 +13,9 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
 
 import sandlot
-from sandlot.lab.plan import Plan, layered
-from sandlot.lab.session import Session
-from sandlot.lab.statistics import estimate_mean
+from sandlot.evaluation.statistics import estimate_mean
+from sandlot.runs.plan import Plan, layered
+from sandlot.training.session import Session
 
 # In the corridor every agent decides every tick, so a sample means the same to both.
 WORLD, AGENTS, TICKS_AN_EPISODE = "corridor", 6, 500
@@ -35,7 +35,7 @@ def ours(samples: int, seed: int) -> tuple[float, float]:
     session.game()
     began = time.process_time()
     rewards = np.concatenate([played.rewards for played in session.play()])
-    session.trainees["player"].tend()  # the other side learns from its last batch too
+    session.trainers["player"].update()  # the other side learns from its last batch too
     return time.process_time() - began, float(rewards.mean())
 
 

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 import sandlot
-from sandlot.lab.catalogue import learner_class
+from sandlot.runs.catalogue import learner_class
 
 MARKED = re.compile(r"(<!-- (\w+) ([\w -]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 

@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 import sandlot
-from sandlot.core.game import Episodes, Game, Purpose
-from sandlot.core.jit import compiled
-from sandlot.core.loop import Pause
 from sandlot.core.player import Player, Situation, Team, Transition
 from sandlot.core.scene import Backdrop, disc
 from sandlot.core.world import Feature, Metric, Place, Role, World
-from sandlot.learners.chance import any_legal
+from sandlot.jit.decorators import compiled
+from sandlot.maths.sampling import any_legal
+from sandlot.runtime.game import Episodes, Game, Purpose
+from sandlot.runtime.loop import Pause
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 RECORDINGS = Path(__file__).parent / "recordings"
@@ -131,8 +131,8 @@ class Diarist(NamedTuple):
 
 
 def diarist(gamma, action=-1):
-    pupil = Diarist(action, np.zeros(1, np.int64), np.zeros(200_000, LOG).view(np.recarray))
-    return Player(pupil, gamma=gamma, reads_features=True)
+    policy = Diarist(action, np.zeros(1, np.int64), np.zeros(200_000, LOG).view(np.recarray))
+    return Player(policy, gamma=gamma, reads_features=True)
 
 
 def diary(player):
@@ -146,18 +146,18 @@ def game_of(world, player, seed=0, **options):
     return game
 
 
-def play(game, until_episode, trainee=None):
+def play(game, until_episode, trainer=None):
     results = [game.collect()]
-    while game.board.clock.episode < until_episode:
-        if game.play(until_episode) == Pause.TEND:
-            trainee.tend()
-            game.seat(0, trainee.player())
+    while game.buffers.clock.episode < until_episode:
+        if game.play(until_episode) == Pause.UPDATE:
+            trainer.update()
+            game.seat(0, trainer.player())
         results.append(game.collect())
     return Episodes(*map(np.concatenate, zip(*results)))
 
 
-def chain_trainee(learner, world=None):
-    return learner.trainee(Team.of(world or Chain(), 0, 1), 0, None)
+def chain_trainer(learner, world=None):
+    return learner.trainer(Team.of(world or Chain(), 0, 1), 0, None)
 
 
 def room(number, member=0, legal=(True, True), engaged=False, first=False):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from sandlot.lab.catalogue import WORLDS
+from sandlot.runs.catalogue import WORLDS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

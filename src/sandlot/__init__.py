@@ -8,54 +8,54 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sandlot.bridges.exporting import export as export
-    from sandlot.bridges.gymnasium import gym_env as gym_env
-    from sandlot.bridges.pettingzoo import parallel_env as parallel_env
-    from sandlot.bridges.rcssserver.playing import connect as connect
-    from sandlot.bridges.robocode.battles import battle as battle
-    from sandlot.bridges.vector import sb3_env as sb3_env
-    from sandlot.bridges.vector import vector_env as vector_env
-    from sandlot.core.errors import SandlotError as SandlotError
-    from sandlot.lab.benchmarks import bench as bench
-    from sandlot.lab.conformance import check as check
-    from sandlot.lab.descriptions import catalogue as catalogue
-    from sandlot.lab.descriptions import describe as describe
-    from sandlot.lab.evaluation import evaluate as evaluate
-    from sandlot.lab.own_code import trust as trust
-    from sandlot.lab.reports import report as report
-    from sandlot.lab.runs import load as load
-    from sandlot.lab.sweeps.running import sweep as sweep
-    from sandlot.lab.tournaments import tournament as tournament
-    from sandlot.lab.training import resume as resume
-    from sandlot.lab.training import train as train
-    from sandlot.lab.verification import verify as verify
-    from sandlot.lab.watching import watch as watch
-    from sandlot.studies.reproduction import reproduce as reproduce
+    from sandlot.adapters.gymnasium import gym_env as gym_env
+    from sandlot.adapters.pettingzoo import parallel_env as parallel_env
+    from sandlot.adapters.vector import sb3_env as sb3_env
+    from sandlot.adapters.vector import vector_env as vector_env
+    from sandlot.checks.benchmarks import bench as bench
+    from sandlot.checks.conformance import check as check
+    from sandlot.checks.verification import verify as verify
+    from sandlot.deploy.exporting import export as export
+    from sandlot.deploy.rcssserver.playing import connect as connect
+    from sandlot.deploy.robocode.battles import battle as battle
+    from sandlot.errors import SandlotError as SandlotError
+    from sandlot.evaluation.evaluation import evaluate as evaluate
+    from sandlot.evaluation.tournaments import tournament as tournament
+    from sandlot.experiments.studies.reproduction import reproduce as reproduce
+    from sandlot.experiments.sweeps.running import sweep as sweep
+    from sandlot.reports.run_report import report as report
+    from sandlot.reports.watching import watch as watch
+    from sandlot.runs.descriptions import catalogue as catalogue
+    from sandlot.runs.descriptions import describe as describe
+    from sandlot.runs.own_code import trust as trust
+    from sandlot.runs.run import load as load
+    from sandlot.training.training import resume as resume
+    from sandlot.training.training import train as train
 
 _HOMES = {
-    "SandlotError": "core.errors",
-    "battle": "bridges.robocode.battles",
-    "bench": "lab.benchmarks",
-    "catalogue": "lab.descriptions",
-    "check": "lab.conformance",
-    "connect": "bridges.rcssserver.playing",
-    "describe": "lab.descriptions",
-    "evaluate": "lab.evaluation",
-    "export": "bridges.exporting",
-    "gym_env": "bridges.gymnasium",
-    "load": "lab.runs",
-    "parallel_env": "bridges.pettingzoo",
-    "report": "lab.reports",
-    "reproduce": "studies.reproduction",
-    "resume": "lab.training",
-    "sb3_env": "bridges.vector",
-    "sweep": "lab.sweeps.running",
-    "tournament": "lab.tournaments",
-    "train": "lab.training",
-    "trust": "lab.own_code",
-    "vector_env": "bridges.vector",
-    "verify": "lab.verification",
-    "watch": "lab.watching",
+    "SandlotError": "errors",
+    "battle": "deploy.robocode.battles",
+    "bench": "checks.benchmarks",
+    "catalogue": "runs.descriptions",
+    "check": "checks.conformance",
+    "connect": "deploy.rcssserver.playing",
+    "describe": "runs.descriptions",
+    "evaluate": "evaluation.evaluation",
+    "export": "deploy.exporting",
+    "gym_env": "adapters.gymnasium",
+    "load": "runs.run",
+    "parallel_env": "adapters.pettingzoo",
+    "report": "reports.run_report",
+    "reproduce": "experiments.studies.reproduction",
+    "resume": "training.training",
+    "sb3_env": "adapters.vector",
+    "sweep": "experiments.sweeps.running",
+    "tournament": "evaluation.tournaments",
+    "train": "training.training",
+    "trust": "runs.own_code",
+    "vector_env": "adapters.vector",
+    "verify": "checks.verification",
+    "watch": "reports.watching",
 }
 
 if "gymnasium" in sys.modules:  # else it would be slow to import, and may never be wanted

@@ -1,13 +1,16 @@
 """All that a world, a player or a learner of your own needs, under one name."""
 
-from sandlot.core.jit import compiled, kernel
-from sandlot.core.player import Learner, Player, Situation, Team, Tensors, Trainee, Transition
-from sandlot.core.records import Record
+from sandlot.core.player import Learner, Player, Situation, Team, Tensors, Trainer, Transition
 from sandlot.core.scene import Backdrop, Shape, box, disc, line, polygon
-from sandlot.core.streams import Stream, below, between, normal, uniform
 from sandlot.core.world import Feature, Metric, Place, Role, Seat, World
-from sandlot.learners.chance import any_legal, best_legal, epsilon_greedy, softmax
-from sandlot.learners.plain import PlainLearner
+from sandlot.jit.decorators import compiled, kernel
+from sandlot.jit.records import Record
+from sandlot.learners.classic.plain import PlainLearner
+from sandlot.maths.sampling import any_legal, best_legal, epsilon_greedy, softmax
+from sandlot.maths.streams import Stream, below, between, normal, uniform
+
+Trainee = Trainer
+"""Its name in the released manual."""
 
 __all__ = [
     "Backdrop",
@@ -26,6 +29,7 @@ __all__ = [
     "Team",
     "Tensors",
     "Trainee",
+    "Trainer",
     "Transition",
     "World",
     "any_legal",

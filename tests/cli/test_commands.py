@@ -10,8 +10,8 @@ import pytest
 
 import sandlot
 from helpers import COMMAND, command, train
-from sandlot.lab.runs import CHECKPOINT, CURVE, POLICY
-from sandlot.lab.verification import PACKAGED
+from sandlot.checks.verification import PACKAGED
+from sandlot.runs.run import CHECKPOINT, CURVE, POLICY
 
 
 def answer(*arguments):
@@ -98,7 +98,7 @@ def test_a_stopped_run_resumes_to_the_same_bits(how):
     unbroken = train("keepaway", ticks=300_000)
     saving_often = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
-        "import sandlot.lab.training as t; t._SECONDS_BETWEEN_SAVES = 0; "
+        "import sandlot.training.training as t; t._SECONDS_BETWEEN_SAVES = 0; "
         "from sandlot.cli.main import main; main()"
     )
     arguments = ["train", "keepaway", "--ticks", "300000", "--out", "broken"]

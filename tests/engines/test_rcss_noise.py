@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from helpers import RECORDINGS
-from sandlot.core.jit import kernel
-from sandlot.core.program import Program
-from sandlot.core.streams import Stream
 from sandlot.engines.rcss.commands import WAIT, Command, Verb, obey
 from sandlot.engines.rcss.cycle import advance, recuperate
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import face, new_pitch, put, refresh
+from sandlot.jit.decorators import kernel
+from sandlot.jit.program import Program
+from sandlot.maths.streams import Stream
 
 RECORDED = json.loads((RECORDINGS / "rcssserver" / "noise_stats.json").read_text())["experiments"]
 TRIALS = 20_000

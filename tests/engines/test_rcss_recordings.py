@@ -4,7 +4,7 @@ import pytest
 
 import sandlot
 from helpers import RECORDINGS, lines_in, written
-from sandlot.lab.verification import PACKAGED
+from sandlot.checks.verification import PACKAGED
 
 FOLDER = RECORDINGS / "rcssserver"
 REPLAYABLE = sorted([*FOLDER.glob("*.gz"), *PACKAGED[0].glob("*.gz")])

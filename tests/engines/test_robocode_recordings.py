@@ -2,7 +2,7 @@ import pytest
 
 import sandlot
 from helpers import RECORDINGS, lines_in, written
-from sandlot.lab.verification import PACKAGED
+from sandlot.checks.verification import PACKAGED
 
 PATHS = {
     path.name.removesuffix(".jsonl.gz"): path

@@ -7,17 +7,17 @@ import numpy as np
 import pytest
 
 import sandlot
-from helpers import GO_ON, Chain, chain_trainee, game_of, play, resume, room, train
-from sandlot.core.game import Game
-from sandlot.core.jit import kernel
+from helpers import GO_ON, Chain, chain_trainer, game_of, play, resume, room, train
 from sandlot.core.player import Player, Team
-from sandlot.core.program import Program
-from sandlot.core.records import column
-from sandlot.core.streams import Stream
-from sandlot.learners.batches import NO_STEP, Step
-from sandlot.learners.network import Network
-from sandlot.learners.ppo.learner import PPO
-from sandlot.learners.ppo.rollouts import estimate_advantages
+from sandlot.jit.decorators import kernel
+from sandlot.jit.program import Program
+from sandlot.jit.records import column
+from sandlot.learners.deep.ppo.learner import PPO
+from sandlot.learners.deep.ppo.rollouts import estimate_advantages
+from sandlot.learners.deep.rollout_buffer import NO_STEP, Step
+from sandlot.maths.streams import Stream
+from sandlot.nn.compiled import Network
+from sandlot.runtime.game import Game
 from sandlot.worlds.keepaway.world import Keepaway
 
 SMALL = {"hidden": [16], "batch": 500, "minibatch": 100}
@@ -60,10 +60,10 @@ def test_the_compiled_forward_pass_agrees_with_pytorch(torch, widths):
 
 
 def test_the_written_out_backward_pass_and_adam_agree_with_pytorchs(torch):
-    from sandlot.learners.perceptron import Perceptron
+    from sandlot.nn.mlp import MLP
 
     model, tensors = torch_network(torch, [4, 8, 8, 3])
-    ours = Perceptron([4, 8, 8, 3], np.random.default_rng(0), torch.device("cpu"))
+    ours = MLP([4, 8, 8, 3], np.random.default_rng(0), torch.device("cpu"))
     ours.take_layers(tensors)
     adam = torch.optim.Adam(model.parameters(), 0.01, eps=1e-5)
     for step in range(1, 6):
@@ -74,18 +74,18 @@ def test_the_written_out_backward_pass_and_adam_agree_with_pytorchs(torch):
         adam.step()
         ours.forward(inputs)
         ours.backward(slope)
-        ours.descend(0.01, 0.5)
+        ours.optimiser_step(0.01, 0.5)
     expected = torch.nn.utils.parameters_to_vector(model.parameters()).detach().numpy()
     assert ours.state[0].numpy() == pytest.approx(expected, abs=1e-5)
 
 
 def test_the_surrogate_is_clipped_and_illegal_actions_get_no_gradient(torch):
-    from sandlot.learners.ppo.losses import Samples, policy_slope
+    from sandlot.learners.deep.ppo.losses import Samples, policy_gradient
 
     legal = torch.tensor([[True, True, False]] * 2)
     old_chances, ones = torch.tensor([0.5, 0.25]), torch.ones(2)  # ratios of 1 and 2
     samples = Samples(None, legal, torch.tensor([0, 0]), old_chances.log(), ones, None)
-    slope = policy_slope(torch.zeros(2, 3), samples, clip=0.2, entropy_weight=0.0)
+    slope = policy_gradient(torch.zeros(2, 3), samples, clip=0.2, entropy_weight=0.0)
     assert slope.numpy() == pytest.approx(np.array([[-0.25, 0.25, 0], [0, 0, 0]]))
 
 
@@ -106,47 +106,47 @@ def test_advantages_follow_each_seat_and_tell_a_time_limit_from_an_ending():
 @pytest.mark.usefixtures("torch")
 def test_a_time_limit_keeps_the_last_observation_and_does_not_train_on_it():
     world = Chain(time_limit=3)
-    trainee = chain_trainee(PPO(gamma=0.5, **SMALL), world)
-    play(game_of(world, trainee.player()), 50)
-    steps = np.asarray(trainee.batch.steps)[: trainee.batch.fill.count]
+    trainer = chain_trainer(PPO(gamma=0.5, **SMALL), world)
+    play(game_of(world, trainer.player()), 50)
+    steps = np.asarray(trainer.batch.steps)[: trainer.batch.fill.count]
     cut_short = steps[np.isin(steps["next"], np.flatnonzero(~steps["played"]))]
     assert set(cut_short["discount"]) == {0.5}
-    assert set(trainee.batch.inputs[cut_short["next"], 0]) == {2}
-    assert len(trainee.samples().actions) == steps["played"].sum() < len(steps)
+    assert set(trainer.batch.inputs[cut_short["next"], 0]) == {2}
+    assert len(trainer.samples().actions) == steps["played"].sum() < len(steps)
 
 
 @pytest.mark.usefixtures("torch")
 def test_an_illegal_action_is_never_chosen_and_has_no_part_in_the_chances():
-    trainee, stream = chain_trainee(PPO(**SMALL)), Stream.one()
-    pupil = trainee.player().policy
-    assert {pupil.choose(room(0, legal=(False, True)), stream) for _ in range(20)} == {GO_ON}
-    assert not column(trainee.batch.steps, "log_chance").any()
+    trainer, stream = chain_trainer(PPO(**SMALL)), Stream.one()
+    policy = trainer.player().policy
+    assert {policy.choose(room(0, legal=(False, True)), stream) for _ in range(20)} == {GO_ON}
+    assert not column(trainer.batch.steps, "log_prob").any()
 
 
 @pytest.mark.usefixtures("torch")
 @pytest.mark.parametrize(("gamma", "reward"), [(0.9, 10), (0.7, 3)])
 def test_it_finds_the_best_policy_under_discounting_by_ticks(gamma, reward):
     # Going on is worth 10 * gamma ** 5. By decisions, 10 * 0.7 ** 2 would beat leaving for 3.
-    trainee = chain_trainee(PPO(gamma=gamma, learning_rate=0.01, anneal=False, **SMALL))
-    rewards = play(game_of(Chain(), trainee.player()), 10_000, trainee).rewards
+    trainer = chain_trainer(PPO(gamma=gamma, learning_rate=0.01, anneal=False, **SMALL))
+    rewards = play(game_of(Chain(), trainer.player()), 10_000, trainer).rewards
     assert np.mean(rewards[-300:] == reward) > 0.9
 
 
 @pytest.mark.usefixtures("torch")
 def test_a_central_critic_sees_every_seat_and_the_policy_only_its_own():
     world = Keepaway()
-    trainee = PPO(central_critic=True, **SMALL).trainee(Team.of(world, 3, 2), 0, None)
+    trainer = PPO(central_critic=True, **SMALL).trainer(Team.of(world, 3, 2), 0, None)
     game = Game(
         world,
-        [Player(script=0), trainee.player()],
+        [Player(script=0), trainer.player()],
         [[(0, 0)] * 3 + [(1, 0), (1, 1)]],
         tick_by_tick=True,
     )
     game.play()
-    everyone = trainee.batch.inputs[0, 16:].reshape(5, 16)
+    everyone = trainer.batch.inputs[0, 16:].reshape(5, 16)
     for seat in range(5):
         assert everyone[seat, : len(game.sense(seat))].tolist() == game.sense(seat).tolist()
-    assert trainee.policy()["weight.0"].shape == (16, 16)
+    assert trainer.policy()["weight.0"].shape == (16, 16)
 
 
 @pytest.mark.usefixtures("torch")

@@ -3,14 +3,14 @@ import math
 import numpy as np
 import pytest
 
-from helpers import Chain, chain_trainee, game_of, play, room, train
+from helpers import Chain, chain_trainer, game_of, play, room, train
 from sandlot.core.player import Team
-from sandlot.lab.session import Session
-from sandlot.learners.q_networks.learners import Autoencoder, QNetwork
+from sandlot.learners.deep.q_networks.learners import Autoencoder, QNetwork
+from sandlot.training.session import Session
 
 torch = pytest.importorskip("torch")
 
-from sandlot.learners.q_networks import losses  # noqa: E402
+from sandlot.learners.deep.q_networks import losses  # noqa: E402
 
 SMALL = {"batch": 200, "minibatch": 50, "epsilon": 0.6}
 
@@ -25,9 +25,9 @@ def values_in(rater, rooms):
 
 def test_the_q_network_reaches_the_known_values_of_a_small_mdp():
     learner = QNetwork(gamma=0.9, **SMALL)
-    trainee = chain_trainee(learner)
-    play(game_of(Chain(), trainee.player()), 12_000, trainee)
-    rater = learner.frozen(Team.of(Chain(), 0, 1), trainee.policy()).policy
+    trainer = chain_trainer(learner)
+    play(game_of(Chain(), trainer.player()), 12_000, trainer)
+    rater = learner.frozen(Team.of(Chain(), 0, 1), trainer.policy()).policy
     expected = [[3, 10 * 0.9**ticks] for ticks in (5, 3, 1)]
     assert values_in(rater, range(3)) == pytest.approx(np.array(expected), abs=0.3)
 
@@ -35,19 +35,19 @@ def test_the_q_network_reaches_the_known_values_of_a_small_mdp():
 @pytest.mark.parametrize(("gamma", "reward"), [(0.9, 10), (0.6, 3)])
 def test_the_autoencoder_takes_the_action_of_highest_q(gamma, reward):
     learner = Autoencoder(gamma=gamma, pretraining_steps=20, **SMALL)
-    trainee = chain_trainee(learner)
-    play(game_of(Chain(), trainee.player()), 8000, trainee)
-    player = learner.frozen(Team.of(Chain(), 0, 1), trainee.policy())
+    trainer = chain_trainer(learner)
+    play(game_of(Chain(), trainer.player()), 8000, trainer)
+    player = learner.frozen(Team.of(Chain(), 0, 1), trainer.policy())
     assert play(game_of(Chain(), player), 1).rewards[0, 0] == reward
 
 
 def test_the_compiled_sigmoid_network_agrees_with_pytorch():
-    trainee = chain_trainee(QNetwork(hidden=(5, 4)))
-    network = trainee.networks["q"]
+    trainer = chain_trainer(QNetwork(hidden=(5, 4)))
+    network = trainer.networks["q"]
     network.state[0] = torch.linspace(-1, 1, network.state.shape[1]).mul(40).sin()
     states = torch.tensor([[-2.0], [2.0]])  # the ends of the feature's range
     expected = losses.q_values(network.layers, states, torch.ones(2, 2, dtype=bool))
-    rater = trainee.player().policy.rater
+    rater = trainer.player().policy.rater
     assert values_in(rater, (0, 3)) == pytest.approx(expected.numpy(), abs=1e-5)
 
 
@@ -60,11 +60,11 @@ def test_the_autoencoders_loss_is_that_worked_out_by_hand():
 
 
 def test_pretraining_makes_each_layer_sparse():
-    trainee = chain_trainee(Autoencoder(sparsity_penalty=30.0, pretraining_steps=300))
+    trainer = chain_trainer(Autoencoder(sparsity_penalty=30.0, pretraining_steps=300))
     inputs = torch.linspace(-2, 2, 200)[:, None]
-    trainee.pretrain(inputs)
+    trainer.pretrain(inputs)
     for depth in (1, 2):
-        active = losses.hidden_output(trainee.networks["head"].layers[:depth], inputs)
+        active = losses.hidden_output(trainer.networks["head"].layers[:depth], inputs)
         assert float(active.mean()) == pytest.approx(0.1, abs=0.03)
 
 

@@ -4,105 +4,105 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sandlot
-from helpers import GO_ON, LEAVE, Chain, chain_trainee, game_of, play, room, transition
+from helpers import GO_ON, LEAVE, Chain, chain_trainer, game_of, play, room, transition
 from sandlot.core.player import Team
-from sandlot.core.streams import Stream
-from sandlot.learners.chance import any_legal, best_legal, epsilon_greedy
-from sandlot.learners.sarsa import Sarsa
-from sandlot.learners.tiles import Tiles, draw_joints
+from sandlot.learners.classic.sarsa import Sarsa
+from sandlot.learners.classic.tiles import Tiles, draw_joints
+from sandlot.maths.sampling import any_legal, best_legal, epsilon_greedy
+from sandlot.maths.streams import Stream
 
 
-def values(pupil, situation):
-    pupil.q.appraise(situation)
-    weights = pupil.q.weights[situation.member % len(pupil.q.weights)]
-    return pupil.q.advantages + pupil.q.tiles.total(weights[-1], pupil.q.code)
+def values(policy, situation):
+    policy.q.appraise(situation)
+    weights = policy.q.weights[situation.member % len(policy.q.weights)]
+    return policy.q.advantages + policy.q.tiles.total(weights[-1], policy.q.code)
 
 
-def teach(pupil, before, action, reward, discount, after, next_action):
+def teach(policy, before, action, reward, discount, after, next_action):
     """As the loop would: a choice before the transition, and one after unless it terminates."""
-    if pupil.trails[0].length == 0:
-        pupil.choose(before, Stream.one())
+    if policy.trails[0].length == 0:
+        policy.choose(before, Stream.one())
     if discount:
-        pupil.choose(after, Stream.one())
-    pupil.learn(transition(before, action, reward, discount, after, next_action))
+        policy.choose(after, Stream.one())
+    policy.learn(transition(before, action, reward, discount, after, next_action))
     if not discount:
-        pupil.begin(1, 0)
+        policy.begin(1, 0)
 
 
-def new_pupil(members=1, **changes):
+def new_policy(members=1, **changes):
     learner = Sarsa(**{"alpha": 0.5, "state_share": 0.0, **changes})
-    pupil = learner.trainee(Team.of(Chain(), 0, members), 0, None).player().policy
-    pupil.begin(0, 0)
-    return pupil
+    policy = learner.trainer(Team.of(Chain(), 0, members), 0, None).player().policy
+    policy.begin(0, 0)
+    return policy
 
 
 def test_one_step_updates_bootstrap_from_the_action_chosen_not_the_best():
-    pupil = new_pupil()
-    teach(pupil, room(1), GO_ON, 8.0, 0.0, room(2), -1)
-    teach(pupil, room(1), LEAVE, 2.0, 0.0, room(2), -1)
-    assert values(pupil, room(1)) == pytest.approx([1, 4])
-    teach(pupil, room(0), GO_ON, 3.0, 0.9, room(1), LEAVE)
-    assert values(pupil, room(0)) == pytest.approx([0, 0.5 * (3 + 0.9 * 1)])
+    policy = new_policy()
+    teach(policy, room(1), GO_ON, 8.0, 0.0, room(2), -1)
+    teach(policy, room(1), LEAVE, 2.0, 0.0, room(2), -1)
+    assert values(policy, room(1)) == pytest.approx([1, 4])
+    teach(policy, room(0), GO_ON, 3.0, 0.9, room(1), LEAVE)
+    assert values(policy, room(0)) == pytest.approx([0, 0.5 * (3 + 0.9 * 1)])
 
 
 def test_traces_fade_by_lambda_and_the_discount_and_end_with_the_episode():
-    pupil = new_pupil(trace_decay=0.5)
-    teach(pupil, room(0), GO_ON, 0.0, 0.8, room(1), GO_ON)
-    teach(pupil, room(1), GO_ON, 0.0, 0.5, room(2), LEAVE)
-    teach(pupil, room(2), LEAVE, 8.0, 0.0, room(3), -1)
-    learned = [values(pupil, room(n))[action] for n, action in enumerate([GO_ON, GO_ON, LEAVE])]
+    policy = new_policy(trace_decay=0.5)
+    teach(policy, room(0), GO_ON, 0.0, 0.8, room(1), GO_ON)
+    teach(policy, room(1), GO_ON, 0.0, 0.5, room(2), LEAVE)
+    teach(policy, room(2), LEAVE, 8.0, 0.0, room(3), -1)
+    learned = [values(policy, room(n))[action] for n, action in enumerate([GO_ON, GO_ON, LEAVE])]
     assert learned == pytest.approx([4 * 0.25 * 0.4, 4 * 0.25, 4])
-    teach(pupil, room(3), LEAVE, 8.0, 0.0, room(3), -1)
-    assert values(pupil, room(1))[GO_ON] == pytest.approx(1)
+    teach(policy, room(3), LEAVE, 8.0, 0.0, room(3), -1)
+    assert values(policy, room(1))[GO_ON] == pytest.approx(1)
 
 
 def test_the_states_share_of_an_update_lifts_every_action():
-    pupil = new_pupil(state_share=0.75)
-    teach(pupil, room(1), GO_ON, 8.0, 0.0, room(2), -1)
-    assert values(pupil, room(1)) == pytest.approx([3, 4])
+    policy = new_policy(state_share=0.75)
+    teach(policy, room(1), GO_ON, 8.0, 0.0, room(2), -1)
+    assert values(policy, room(1)) == pytest.approx([3, 4])
 
 
 def test_the_step_size_halves_on_time():
-    pupil = new_pupil(alpha_halving_ticks=1000)
-    pupil.begin(7, 1000)
-    teach(pupil, room(1), GO_ON, 8.0, 0.0, room(2), -1)
-    assert values(pupil, room(1))[GO_ON] == pytest.approx(2)
+    policy = new_policy(alpha_halving_ticks=1000)
+    policy.begin(7, 1000)
+    teach(policy, room(1), GO_ON, 8.0, 0.0, room(2), -1)
+    assert values(policy, room(1))[GO_ON] == pytest.approx(2)
 
 
 @pytest.mark.parametrize(("shared", "partner_learns"), [(True, 4), (False, 0)])
 def test_members_learn_alone_or_together(shared, partner_learns):
-    pupil = new_pupil(members=2, shared=shared)
-    teach(pupil, room(1), GO_ON, 8.0, 0.0, room(2), -1)
-    assert values(pupil, room(1, member=1))[GO_ON] == pytest.approx(partner_learns)
+    policy = new_policy(members=2, shared=shared)
+    teach(policy, room(1), GO_ON, 8.0, 0.0, room(2), -1)
+    assert values(policy, room(1, member=1))[GO_ON] == pytest.approx(partner_learns)
 
 
 @pytest.mark.parametrize("trace_decay", [0.0, 0.7])
 @pytest.mark.parametrize("state_share", [0.0, 0.8])
 def test_it_reaches_the_known_values_of_a_small_semi_markov_chain(trace_decay, state_share):
     changes = {"trace_decay": trace_decay, "state_share": state_share, "alpha_halving_ticks": 5000}
-    trainee = chain_trainee(Sarsa(gamma=0.9, epsilon=0.2, **changes))
-    play(game_of(Chain(), trainee.player()), 100_000)
+    trainer = chain_trainer(Sarsa(gamma=0.9, epsilon=0.2, **changes))
+    play(game_of(Chain(), trainer.player()), 100_000)
     go_on = 0.9 * 10
     for number in (2, 1, 0):
-        assert values(trainee.player().policy, room(number)) == pytest.approx([3, go_on], abs=0.06)
+        assert values(trainer.player().policy, room(number)) == pytest.approx([3, go_on], abs=0.06)
         go_on = 0.9**2 * (0.9 * go_on + 0.1 * 3)  # half of the random choices leave
 
 
 def test_a_time_limit_is_not_learned_as_an_ending():
     world = Chain(time_limit=2)
-    trainee = chain_trainee(Sarsa(gamma=0.9, epsilon=1.0, state_share=0.0), world)
-    pupil = trainee.player().policy
-    pupil.q.appraise(room(1))
-    pupil.q.tiles.shift(pupil.q.weights[0, -1], pupil.q.code, 5.0)
-    play(game_of(world, trainee.player()), 500)
-    assert values(pupil, room(0))[GO_ON] == pytest.approx(0.81 * 5, abs=1e-3)
+    trainer = chain_trainer(Sarsa(gamma=0.9, epsilon=1.0, state_share=0.0), world)
+    policy = trainer.player().policy
+    policy.q.appraise(room(1))
+    policy.q.tiles.shift(policy.q.weights[0, -1], policy.q.code, 5.0)
+    play(game_of(world, trainer.player()), 500)
+    assert values(policy, room(0))[GO_ON] == pytest.approx(0.81 * 5, abs=1e-3)
 
 
 def test_divergence_stops_training_with_the_cause():
-    trainee = chain_trainee(Sarsa())
-    trainee.player().policy.q.weights[:] = 1e30
+    trainer = chain_trainer(Sarsa())
+    trainer.player().policy.q.weights[:] = 1e30
     with pytest.raises(sandlot.SandlotError, match="diverged"):
-        play(game_of(Chain(), trainee.player()), 5, trainee)
+        play(game_of(Chain(), trainer.player()), 5, trainer)
 
 
 @settings(derandomize=True, database=None, deadline=None)

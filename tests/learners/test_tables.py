@@ -8,7 +8,7 @@ from helpers import (
     GO_ON,
     LEAVE,
     Chain,
-    chain_trainee,
+    chain_trainer,
     game_of,
     play,
     resume,
@@ -17,16 +17,16 @@ from helpers import (
     transition,
 )
 from sandlot.core.player import Team
-from sandlot.core.streams import Stream
-from sandlot.learners.chance import softmax
-from sandlot.learners.meta import MetaStrategy
-from sandlot.learners.q_table import QLearning
-from sandlot.learners.state_table import StateTable, contents, grown
+from sandlot.learners.classic.meta import MetaStrategy
+from sandlot.learners.classic.q_table import QLearning
+from sandlot.learners.classic.state_table import StateTable, contents, grown
+from sandlot.maths.sampling import softmax
+from sandlot.maths.streams import Stream
 from sandlot.worlds.corridor.world import Corridor
 
 
-def row(trainee, state, member=0):
-    table = trainee.pupil.table
+def row(trainer, state, member=0):
+    table = trainer.learning.table
     return table.rows[table.find(member, state)]
 
 
@@ -58,20 +58,20 @@ def test_softmax_draws_in_boltzmanns_proportions(values, legal):
 
 @pytest.mark.parametrize(("episode", "temperature"), [(0, 5), (250, 2.55), (500, 0.1), (900, 0.1)])
 def test_the_temperature_falls_as_in_the_paper(episode, temperature):
-    pupil = chain_trainee(QLearning()).pupil
-    pupil.begin(episode, 0)
-    assert pupil.exploration.temperature == pytest.approx(temperature)
+    policy = chain_trainer(QLearning()).policy
+    policy.begin(episode, 0)
+    assert policy.exploration.temperature == pytest.approx(temperature)
 
 
 def test_q_learning_bootstraps_from_the_best_legal_action():
-    trainee = chain_trainee(QLearning(alpha=0.5))
-    pupil = trainee.pupil
-    pupil.table.rows[pupil.table.claim(0, 1)] = [2, 6]
+    trainer = chain_trainer(QLearning(alpha=0.5))
+    policy = trainer.policy
+    policy.table.rows[policy.table.claim(0, 1)] = [2, 6]
     for legal, expected in [((True, True), 0.5 * (1 + 0.5 * 6)), ((True, False), 2)]:
         for situation in (room(0), room(1, legal=legal)):
-            pupil.choose(situation, Stream.one())
-        pupil.learn(transition(room(0), GO_ON, 1.0, 0.5, room(1, legal=legal), LEAVE))
-        assert row(trainee, 0).tolist() == [0, expected]
+            policy.choose(situation, Stream.one())
+        policy.learn(transition(room(0), GO_ON, 1.0, 0.5, room(1, legal=legal), LEAVE))
+        assert row(trainer, 0).tolist() == [0, expected]
 
 
 @pytest.mark.parametrize("exploration", ["softmax", "epsilon-greedy"])
@@ -79,19 +79,19 @@ def test_q_learning_reaches_the_optimal_values_of_the_chain(exploration):
     learner = QLearning(
         gamma=0.9, alpha=0.2, exploration=exploration, epsilon=0.5, last_temperature=5
     )
-    trainee = chain_trainee(learner)
-    play(game_of(Chain(), trainee.player()), 3000, trainee)
+    trainer = chain_trainer(learner)
+    play(game_of(Chain(), trainer.player()), 3000, trainer)
     for state, go_on in enumerate([10 * 0.9**5, 10 * 0.9**3, 10 * 0.9]):
-        assert row(trainee, state) == pytest.approx([3, go_on], abs=1e-3)
+        assert row(trainer, state) == pytest.approx([3, go_on], abs=1e-3)
 
 
 @pytest.mark.parametrize("learner", [QLearning, MetaStrategy])
 def test_a_time_limit_is_not_learned_as_an_ending(learner):
     world = Chain(time_limit=2)
-    trainee = chain_trainee(learner(gamma=0.9, alpha=0.2, last_temperature=5), world)
-    trainee.pupil.table.rows[trainee.pupil.table.claim(0, 1)] = 5
-    play(game_of(world, trainee.player()), 3000, trainee)
-    assert row(trainee, 0)[-1] == pytest.approx(0.81 * 5, abs=1e-3)
+    trainer = chain_trainer(learner(gamma=0.9, alpha=0.2, last_temperature=5), world)
+    trainer.learning.table.rows[trainer.learning.table.claim(0, 1)] = 5
+    play(game_of(world, trainer.player()), 3000, trainer)
+    assert row(trainer, 0)[-1] == pytest.approx(0.81 * 5, abs=1e-3)
 
 
 @pytest.mark.parametrize(("shared", "tables"), [(True, 1), (False, 6)])
@@ -102,54 +102,63 @@ def test_seats_have_a_table_each_or_share_one(shared, tables):
     assert counts.min() > 20
 
 
-def meta_trainee(**changes):
+def meta_trainer(**changes):
     """Rooms 0, 1 and 2 all favour strategy 1, by far."""
     learner = MetaStrategy(alpha=0.5, strategy_alpha=0.25, cooling_episodes=0, **changes)
-    trainee = chain_trainee(learner)
+    trainer = chain_trainer(learner)
     for state in range(3):
-        trainee.pupil.table.rows[trainee.pupil.table.claim(0, state)] = [0, 8, 0, 0, 0, 0, 0, 4]
-    trainee.pupil.begin(0, 0)
-    return trainee
+        trainer.learning.table.rows[trainer.learning.table.claim(0, state)] = [
+            0,
+            8,
+            0,
+            0,
+            0,
+            0,
+            0,
+            4,
+        ]
+    trainer.policy.begin(0, 0)
+    return trainer
 
 
 def test_the_meta_table_and_the_chosen_strategy_learn_at_their_own_rates():
-    trainee = meta_trainee()
+    trainer = meta_trainer()
     for situation in (room(0, first=True), room(1)):
-        assert trainee.pupil.choose(situation, Stream.one()) == GO_ON
-    trainee.pupil.learn(transition(room(0), GO_ON, 6.0, 0.5, room(1), GO_ON))
-    meta, choices, first, second = row(trainee, 0).reshape(4, 2).tolist()
+        assert trainer.policy.choose(situation, Stream.one()) == GO_ON
+    trainer.policy.learn(transition(room(0), GO_ON, 6.0, 0.5, room(1), GO_ON))
+    meta, choices, first, second = row(trainer, 0).reshape(4, 2).tolist()
     assert (meta, choices) == ([0, 8 + 0.5 * (6 + 4 - 8)], [0, 1])
     assert (first, second) == ([0, 0], [0, 4 + 0.25 * (6 + 2 - 4)])
 
 
 def test_epsilon_mixes_in_strategies_drawn_by_lot():
-    trainee, stream = meta_trainee(strategy_epsilon=0.4), Stream.one()
+    trainer, stream = meta_trainer(strategy_epsilon=0.4), Stream.one()
     for _ in range(1000):
-        trainee.pupil.choose(room(0), stream)
-    assert row(trainee, 0)[2:4] == pytest.approx([200, 800], abs=40)
+        trainer.policy.choose(room(0), stream)
+    assert row(trainer, 0)[2:4] == pytest.approx([200, 800], abs=40)
 
 
 def test_a_kept_strategy_lasts_the_encounter_and_is_judged_on_all_of_it():
-    trainee = meta_trainee(keep_strategy=True)
-    pupil, stream = trainee.pupil, Stream.one()
-    row(trainee, 1)[:2] = [99, 0]
-    pupil.choose(room(0, engaged=True, first=True), stream)
-    pupil.choose(room(1, engaged=True), stream)
-    assert pupil.minds[0].strategy == 1
-    pupil.learn(transition(room(0), GO_ON, 6.0, 0.5, room(1), GO_ON))
-    pupil.choose(room(2), stream)
-    pupil.learn(transition(room(1), GO_ON, 8.0, 0.5, room(2), GO_ON))
-    assert row(trainee, 0)[1] == 8 + 0.5 * (6 + 0.5 * 8 + 0.25 * 8 - 8)
-    assert row(trainee, 1)[:2].tolist() == [99, 0]
+    trainer = meta_trainer(keep_strategy=True)
+    policy, stream = trainer.policy, Stream.one()
+    row(trainer, 1)[:2] = [99, 0]
+    policy.choose(room(0, engaged=True, first=True), stream)
+    policy.choose(room(1, engaged=True), stream)
+    assert policy.minds[0].strategy == 1
+    policy.learn(transition(room(0), GO_ON, 6.0, 0.5, room(1), GO_ON))
+    policy.choose(room(2), stream)
+    policy.learn(transition(room(1), GO_ON, 8.0, 0.5, room(2), GO_ON))
+    assert row(trainer, 0)[1] == 8 + 0.5 * (6 + 0.5 * 8 + 0.25 * 8 - 8)
+    assert row(trainer, 1)[:2].tolist() == [99, 0]
 
 
 def test_any_number_of_strategies_is_pretrained_in_turn_and_the_meta_table_is_not():
     learner = MetaStrategy(strategies=3, guided_episodes=20, unguided_episodes=10)
-    trainee = chain_trainee(learner)
-    game = game_of(Chain(), trainee.player())
+    trainer = chain_trainer(learner)
+    game = game_of(Chain(), trainer.player())
     for episodes, trained in [(30, [0, 1, 0, 0]), (90, [0, 1, 1, 1]), (99, [1, 1, 1, 1])]:
-        play(game, episodes, trainee)
-        meta, _, *strategies = np.split(row(trainee, 0), [3, 6, 8, 10])
+        play(game, episodes, trainer)
+        meta, _, *strategies = np.split(row(trainer, 0), [3, 6, 8, 10])
         assert [part.any() for part in (meta, *strategies)] == trained
 
 

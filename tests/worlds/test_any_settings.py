@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from helpers import diarist, game_of
 from sandlot.core.player import Player
-from sandlot.core.records import column
-from sandlot.lab.catalogue import WORLDS, world_class
-from sandlot.learners.chance import RANDOM
+from sandlot.jit.records import column
+from sandlot.runs.catalogue import WORLDS, world_class
+from sandlot.runtime.random_player import RANDOM
 
 TICKS = 250
 
@@ -49,7 +49,7 @@ def test_features_keep_their_ranges_and_nothing_is_nan(name, data):
     for tick in range(TICKS):
         game.play()
         assert np.isfinite(game.collect().metrics).all()
-        assert np.isfinite(column(game.board.accounts, "earned")).all()
+        assert np.isfinite(column(game.buffers.seat_states, "earned")).all()
         role = roles[seat := tick % len(roles)]
         low, high = np.array([(it.low, it.high) for it in role.features], np.float32).T
         features = game.sense(seat)

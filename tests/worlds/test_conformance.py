@@ -16,13 +16,13 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 import sandlot
 from helpers import diarist, diary, game_of, play, train
-from sandlot.core.game import Purpose
-from sandlot.core.jit import compiled
 from sandlot.core.player import Player
-from sandlot.core.records import column
 from sandlot.core.world import Readers
-from sandlot.lab.catalogue import LEARNERS, WORLDS, world_class
-from sandlot.learners.chance import RANDOM
+from sandlot.jit.decorators import compiled
+from sandlot.jit.records import column
+from sandlot.runs.catalogue import LEARNERS, WORLDS, world_class
+from sandlot.runtime.game import Purpose
+from sandlot.runtime.random_player import RANDOM
 from sandlot.worlds import VERSIONS
 
 
@@ -170,12 +170,12 @@ def test_rewards_delivered_add_up_to_rewards_earned(world):
     owed, endings = np.zeros(seats), np.zeros(seats)
     for _ in range(5):
         game.play()
-        started = column(game.board.seats, "deciding").copy()
-        while game.board.clock.playing:
-            live = ~column(game.board.accounts, "done")
+        started = column(game.buffers.seats, "deciding").copy()
+        while game.buffers.clock.playing:
+            live = ~column(game.buffers.seat_states, "done")
             game.play()
-            owed += column(game.board.seats, "reward") * (started & live)
-            started |= column(game.board.seats, "deciding")
+            owed += column(game.buffers.seats, "reward") * (started & live)
+            started |= column(game.buffers.seats, "deciding")
         endings += started
     log = diary(player)
     assert np.bincount(log.seat.astype(int), log.reward, seats) == pytest.approx(owed)

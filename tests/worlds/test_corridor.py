@@ -6,7 +6,7 @@ import pytest
 
 import sandlot
 from helpers import game_of, train
-from sandlot.core.player import EXTERNAL
+from sandlot.core.player import OUTSIDE
 from sandlot.worlds.corridor.agents import Action
 from sandlot.worlds.corridor.floor_plan import PAPER
 from sandlot.worlds.corridor.senses import Seen, squares_in_view, view_in
@@ -24,16 +24,16 @@ RING = """\
 
 def ring(top, seed=0, **settings):
     """The clockwise agent faces right, and the anticlockwise one left."""
-    game = game_of(Corridor(map=RING.format(top), **settings), EXTERNAL, seed)
+    game = game_of(Corridor(map=RING.format(top), **settings), OUTSIDE, seed)
     game.play()
     return game
 
 
 def step(game, *actions):
-    for seat, action in zip(game.board.seats, actions):
+    for seat, action in zip(game.buffers.seats, actions):
         seat.action = action
     game.play()
-    return [float(seat.reward) for seat in game.board.seats]
+    return [float(seat.reward) for seat in game.buffers.seats]
 
 
 def places(game):

@@ -5,11 +5,11 @@ from shapely import LineString, Point, Polygon
 
 import sandlot
 from helpers import diarist, diary, game_of, play
-from sandlot.core.game import Purpose
-from sandlot.core.player import EXTERNAL, Player
-from sandlot.core.records import column
-from sandlot.core.streams import Stream
+from sandlot.core.player import OUTSIDE, Player
 from sandlot.core.world import Seat
+from sandlot.jit.records import column
+from sandlot.maths.streams import Stream
+from sandlot.runtime.game import Purpose
 from sandlot.worlds.intersection import senses
 from sandlot.worlds.intersection.cars import HALF_CAR, TICK, TOP_SPEED, Action, Car, steer
 from sandlot.worlds.intersection.collisions import cars_collide, hits_wall
@@ -40,7 +40,7 @@ def scatter(cars, rng, along=ARM):
 
 
 def test_rays_agree_with_shapely():
-    game, rng = game_of(Intersection(), EXTERNAL), np.random.default_rng(0)
+    game, rng = game_of(Intersection(), OUTSIDE), np.random.default_rng(0)
     cars, kinds = game.rules.cars, set()
     for _ in range(150):
         scatter(cars, rng, along=25)
@@ -80,7 +80,7 @@ def test_collisions_agree_with_shapely_and_none_slips_between_ticks():
 
 def test_a_mirrored_scene_plays_out_as_the_exact_mirror_image():
     rng, (order, signs) = np.random.default_rng(2), senses.mirrored_features()
-    games = [game_of(Intersection(trips=1), EXTERNAL) for _ in range(2)]
+    games = [game_of(Intersection(trips=1), OUTSIDE) for _ in range(2)]
     swap = [0, 1, 2, Action.RIGHT, Action.LEFT]
     for _ in range(10):
         for game in games:
@@ -91,15 +91,15 @@ def test_a_mirrored_scene_plays_out_as_the_exact_mirror_image():
             image.on_road, image.speed = True, car.speed
             for name in ("position", "facing", "exit"):
                 image[name] = car[name].conjugate()
-        while games[0].board.clock.playing and games[0].board.clock.tick < 30:
+        while games[0].buffers.clock.playing and games[0].buffers.clock.tick < 30:
             for seat, action in enumerate(rng.integers(5, size=8)):
                 mirrored = games[1].sense(seat)[order] * np.float32(signs)
                 assert games[0].sense(seat).tolist() == mirrored.tolist()
-                games[0].board.seats[seat].action = action
-                games[1].board.seats[seat].action = swap[action]
+                games[0].buffers.seats[seat].action = action
+                games[1].buffers.seats[seat].action = swap[action]
             for game in games:
                 game.play()
-            assert len({column(game.board.seats, "reward").tobytes() for game in games}) == 1
+            assert len({column(game.buffers.seats, "reward").tobytes() for game in games}) == 1
         left = column(games[0].rules.cars, "metres_left")
         assert left.tolist() == column(games[1].rules.cars, "metres_right").tolist()
 
@@ -151,8 +151,8 @@ def test_a_trips_value_ends_with_the_trip():
 
 
 def test_parking_is_a_time_out_even_for_cars_that_never_get_in():
-    game = game_of(Intersection(cars=32, time_limit=200), EXTERNAL)
-    while game.board.clock.episode == 0:
+    game = game_of(Intersection(cars=32, time_limit=200), OUTSIDE)
+    while game.buffers.clock.episode == 0:
         game.play()
         for car in game.rules.cars:
             car.speed = 0.0
@@ -170,7 +170,7 @@ def test_a_car_enters_with_room_to_stop():
 
 
 def test_sensor_noise_has_its_standard_deviation():
-    noisy, clean = (game_of(Intersection(sensor_noise=it), EXTERNAL) for it in (0.5, 0))
+    noisy, clean = (game_of(Intersection(sensor_noise=it), OUTSIDE) for it in (0.5, 0))
     errors = []
     for _ in range(300):
         for game in (noisy, clean):

@@ -5,11 +5,11 @@ import pytest
 
 import sandlot
 from helpers import game_of
-from sandlot.core.player import EXTERNAL
-from sandlot.core.streams import Stream
+from sandlot.core.player import OUTSIDE
 from sandlot.engines.rcss.commands import Verb, obey
 from sandlot.engines.rcss.cycle import advance
 from sandlot.engines.rcss.pitch import face, put
+from sandlot.maths.streams import Stream
 from sandlot.worlds.football.kicking import hold_ball, pass_ball
 from sandlot.worlds.football.running import interception
 from sandlot.worlds.football.sight import snapshot
@@ -144,14 +144,14 @@ def test_quantised_sight_rounds_as_the_server_does():
 
 
 def test_a_pass_needs_no_second_decision_while_the_ball_is_in_reach():
-    game, passes_begun = game_of(Keepaway(dropped_commands=0.5), EXTERNAL), 0
-    while game.board.clock.episode < 10:
+    game, passes_begun = game_of(Keepaway(dropped_commands=0.5), OUTSIDE), 0
+    while game.buffers.clock.episode < 10:
         game.play()
         for keeper in range(3):
-            game.board.seats[keeper].action = 1
+            game.buffers.seats[keeper].action = 1
             if game.rules.receivers[keeper] >= 0:
                 passes_begun += 1
-                assert not game.board.seats[keeper].deciding
+                assert not game.buffers.seats[keeper].deciding
     assert passes_begun > 10
 
 

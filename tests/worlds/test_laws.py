@@ -4,7 +4,7 @@ import pytest
 import sandlot
 from helpers import game_of, train
 from sandlot.core.player import Player, Team
-from sandlot.studies.social_laws import mirrored_policy
+from sandlot.experiments.studies.social_laws import mirrored_policy
 from sandlot.worlds.intersection.laws import MARK, Trip, measure_laws, record_trips, trips_in
 from sandlot.worlds.intersection.scripted import Script
 from sandlot.worlds.intersection.senses import mirrored_features

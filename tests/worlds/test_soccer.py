@@ -6,11 +6,11 @@ import pytest
 
 import sandlot
 from helpers import command, game_of, play, train
-from sandlot.core.game import Game
 from sandlot.core.player import Player
-from sandlot.core.records import column
 from sandlot.engines.rcss.pitch import Mode
-from sandlot.learners.chance import RANDOM
+from sandlot.jit.records import column
+from sandlot.runtime.game import Game
+from sandlot.runtime.random_player import RANDOM
 from sandlot.worlds.soccer.scripted import SCRIPTS, TEAMS
 from sandlot.worlds.soccer.world import REWARDS, Soccer
 

@@ -7,12 +7,12 @@ import shapely
 
 import sandlot
 from helpers import RECORDINGS, game_of, resume, train
-from sandlot.core.game import Game, Purpose
 from sandlot.core.player import Player
 from sandlot.engines.robocode.arena import Kind
 from sandlot.engines.robocode.boxes import beam_touches
 from sandlot.engines.robocode.compass import along
-from sandlot.learners.chance import RANDOM
+from sandlot.runtime.game import Game, Purpose
+from sandlot.runtime.random_player import RANDOM
 from sandlot.worlds.tanks.scripted import SCRIPTS
 from sandlot.worlds.tanks.world import Tanks
 
@@ -71,7 +71,7 @@ def test_the_scripted_gun_spares_team_mates():
         game = Game(world, players, [[(it.side, 0) for it in world.places()]], tick_by_tick=True)
         game.rules.contacts.mate[game.rules.contacts.mate] = knows_them
         arena = game.rules.arena
-        while game.board.clock.episode < 5:
+        while game.buffers.clock.episode < 5:
             game.play()
             events = arena.events[: arena.round.events]
             hits += [it < 5 for it in events.other[events.kind == Kind.BULLET_HIT]]

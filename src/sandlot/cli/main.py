@@ -12,10 +12,10 @@ import sandlot
 from sandlot.cli import engines, options, printing, research
 from sandlot.cli.options import parse_seats, parse_settings
 from sandlot.cli.running import MISTAKE, print_json, working
-from sandlot.core.errors import SandlotError
+from sandlot.errors import SandlotError
 
 if TYPE_CHECKING:
-    from sandlot.lab.runs import Run
+    from sandlot.runs.run import Run
 
 app = typer.Typer(
     add_completion=False,
@@ -36,7 +36,7 @@ def main() -> None:
         print(f"sandlot: {place}{error.strerror or error}.", file=sys.stderr)
         sys.exit(MISTAKE)
     except Exception as error:
-        from sandlot.lab.own_code import own_line, where_raised
+        from sandlot.runs.own_code import own_line, where_raised
 
         if not own_line(error):
             raise
@@ -241,9 +241,9 @@ def _sum_up(run: "Run", as_json: bool) -> None:
     (learned,) = written.learned.values()
     if as_json:
         scripted = {name: result.as_json() for name, result in written.scripted.items()}
-        about = {"run": str(run), "seed": run.plan.terms.seed, "trained": trained}
+        about = {"run": str(run), "seed": run.plan.setup.seed, "trained": trained}
         print_json({**about, **learned.as_json(), "notes": written.remarks, "scripted": scripted})
     else:
-        printing.comparison({"learned": learned, **written.scripted}, run.plan.terms.seed)
+        printing.comparison({"learned": learned, **written.scripted}, run.plan.setup.seed)
         printing.lines(written.remarks)
         print(f"Curves and a replay: {written.path}")

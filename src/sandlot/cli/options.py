@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from sandlot.core.errors import SandlotError
+from sandlot.errors import SandlotError
 
 
 def _import_all(modules: list[str] | None) -> None:
     for module in modules or []:
-        from sandlot.lab.own_code import trust
+        from sandlot.runs.own_code import trust
 
         trust(module)
 
@@ -46,7 +46,7 @@ def parse_settings(assignments: list[str] | None) -> dict[str, Any]:
     settings = {key: _value(text) for key, text in pairs}
     for key, value in settings.items():
         if key.startswith(("learner.name", "vs", "seats.")) and isinstance(value, str):
-            from sandlot.lab.own_code import named
+            from sandlot.runs.own_code import named
 
             settings[key] = named(value)
     return settings

@@ -11,14 +11,14 @@ from rich.table import Column, Table
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from sandlot.bridges.rcssserver.playing import Visit
-    from sandlot.bridges.robocode.battles import Battle
+    from sandlot.checks.benchmarks import Speed
+    from sandlot.deploy.rcssserver.playing import Visit
+    from sandlot.deploy.robocode.battles import Battle
     from sandlot.engines.replays import Replay
-    from sandlot.lab.benchmarks import Speed
-    from sandlot.lab.evaluation import Evaluation
-    from sandlot.lab.sweeps.summary import Sweep
-    from sandlot.lab.tournaments import Tournament
-    from sandlot.studies.outcome import Outcome
+    from sandlot.evaluation.evaluation import Evaluation
+    from sandlot.evaluation.tournaments import Tournament
+    from sandlot.experiments.studies.outcome import Outcome
+    from sandlot.experiments.sweeps.summary import Sweep
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from rich import progress as bars
 from rich.console import Console
 
-from sandlot.lab.pacing import Progress, Watcher
+from sandlot.runtime.pacing import Progress, Watcher
 
 _SECONDS_BETWEEN_LINES = 5.0
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import typer
 
 if TYPE_CHECKING:
-    from sandlot.lab.pacing import Watcher
+    from sandlot.runtime.pacing import Watcher
 
 FAILED_CHECK, MISTAKE, INTERRUPTED = 1, 2, 130
 

@@ -1,1 +1,1 @@
-"""The contracts that worlds and players keep, and the compiled loop that joins them."""
+"""The contracts that worlds, players and learners keep."""

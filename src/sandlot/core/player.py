@@ -5,11 +5,11 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
 
 from numpy.typing import NDArray
 
-from sandlot.core.jit import compiled
-from sandlot.core.records import Flags, Floats
 from sandlot.core.settings import Named
-from sandlot.core.streams import Stream
 from sandlot.core.world import Role, World
+from sandlot.jit.decorators import compiled
+from sandlot.jit.records import Flags, Floats
+from sandlot.maths.streams import Stream
 
 Tensors: TypeAlias = dict[str, NDArray[Any]]
 
@@ -63,13 +63,13 @@ class Policy(Protocol):
     def choose(self, situation: Situation, stream: Stream) -> int: ...
 
 
-class Pupil(Policy, Protocol):
+class LearningPolicy(Policy, Protocol):
     """A policy that learns."""
 
     def begin(self, episode: int, tick: int) -> bool:
         """Get ready for an episode, given how many episodes and ticks have been played.
 
-        False sends the loop back to Python, for `Trainee.tend`, and then the question is put again.
+        False sends the loop back to Python, for `Trainer.update`. Then it asks again.
         """
 
     def learn(self, transition: Transition) -> None: ...
@@ -81,7 +81,7 @@ class Player(NamedTuple):
     policy: Policy | None = None
     script: int | None = None
     gamma: float | None = None
-    """The discount a tick, if the policy is a `Pupil` that is to learn."""
+    """The discount a tick, if the policy is a `LearningPolicy` that is to learn."""
     reads_features: bool = False
     reads_everyone: bool = False
     reads_state: bool = False
@@ -90,7 +90,7 @@ class Player(NamedTuple):
     label: str = "a player"
 
 
-EXTERNAL = Player()
+OUTSIDE = Player()
 """The loop returns to Python for this player's actions."""
 
 
@@ -114,8 +114,17 @@ class Team(NamedTuple):
         return cls(places[seat].role, members, len(places), widest, world.longest_episode())
 
 
-class Trainee(ABC):
-    """A learner at work: the Python side of a `Pupil`."""
+def _adopt(cls: type, method: str, *, released_as: str) -> None:
+    """A user's class may define a method under the name that the released manual gave."""
+    if released_as in vars(cls):
+        setattr(cls, method, vars(cls)[released_as])
+
+
+class Trainer(ABC):
+    """A learner at work: the Python side of a `LearningPolicy`."""
+
+    def __init_subclass__(cls) -> None:
+        _adopt(cls, "update", released_as="tend")
 
     @abstractmethod
     def player(self) -> Player: ...
@@ -125,10 +134,10 @@ class Trainee(ABC):
         """What `Learner.frozen` needs to play."""
 
     def checkpoint(self) -> Tensors:
-        """What `Learner.trainee` needs to go on, between episodes, as if never stopped."""
+        """What `Learner.trainer` needs to go on, between episodes, as if never stopped."""
         return self.policy()
 
-    def tend(self, share_done: float = 0.0) -> None:  # noqa: B027
+    def update(self, share_done: float = 0.0) -> None:  # noqa: B027
         """Do what compiled code cannot, such as growing a table. `player` may change."""
 
 
@@ -138,8 +147,12 @@ class Learner(Named):
     reads_features: ClassVar[bool] = True
     """False for one that reads only the table state."""
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        _adopt(cls, "trainer", released_as="trainee")
+
     @abstractmethod
-    def trainee(self, team: Team, seed: int, tensors: Tensors | None) -> Trainee:
+    def trainer(self, team: Team, seed: int, tensors: Tensors | None) -> Trainer:
         """Start afresh, or from a policy or a checkpoint."""
 
     @abstractmethod

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
-from sandlot.core.errors import SandlotError, unknown
+from sandlot.errors import SandlotError, unknown
 
 _LONGEST_FILE = 1_000_000
 

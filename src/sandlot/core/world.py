@@ -7,10 +7,10 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 from pydantic import Field
 
-from sandlot.core.records import Doubles, Flags, Floats, Record, Records
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.settings import Named
-from sandlot.core.streams import Stream
+from sandlot.jit.records import Doubles, Flags, Floats, Record, Records
+from sandlot.maths.streams import Stream
 
 LONGEST_EPISODE = 100_000
 

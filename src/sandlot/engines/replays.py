@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from sandlot.core.errors import SandlotError
+from sandlot.errors import SandlotError
 
 Lines: TypeAlias = list[tuple[int, str]]
 """Those that are not blank, with their numbers."""

@@ -2,8 +2,8 @@
 
 import math
 
-from sandlot.core.geometry import clamp
-from sandlot.core.jit import kernel
+from sandlot.jit.decorators import kernel
+from sandlot.maths.geometry import clamp
 
 HALF_LENGTH, HALF_WIDTH = 52.5, 34.0
 SURROUND = 5.0

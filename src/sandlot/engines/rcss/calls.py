@@ -1,12 +1,12 @@
 """The referee's calls: each sets the play mode, and puts the ball and the players where it says."""
 
-from sandlot.core.geometry import square
-from sandlot.core.jit import inline, kernel
-from sandlot.core.streams import Stream
 from sandlot.engines.rcss import areas
 from sandlot.engines.rcss.areas import HALF_LENGTH, HALF_WIDTH, beside, end_of, in_penalty_area
 from sandlot.engines.rcss.clearing import BOTH_SIDES, clear_from_ball, keep_in_surround
 from sandlot.engines.rcss.pitch import NOBODY, Mode, Pitch, is_restart, put
+from sandlot.jit.decorators import inline, kernel
+from sandlot.maths.geometry import square
+from sandlot.maths.streams import Stream
 
 
 @kernel

@@ -2,9 +2,6 @@
 
 import math
 
-from sandlot.core.geometry import square, with_length
-from sandlot.core.jit import kernel
-from sandlot.core.streams import Stream, between
 from sandlot.engines.rcss.areas import (
     CLEAR_DISTANCE,
     HALF_LENGTH,
@@ -18,6 +15,9 @@ from sandlot.engines.rcss.areas import (
 )
 from sandlot.engines.rcss.collisions import resolve_collisions
 from sandlot.engines.rcss.pitch import Mode, Pitch, put
+from sandlot.jit.decorators import kernel
+from sandlot.maths.geometry import square, with_length
+from sandlot.maths.streams import Stream, between
 
 BOTH_SIDES = -1
 

@@ -1,10 +1,10 @@
 """Pushes overlapping bodies apart. Only end positions count, so a fast ball passes through."""
 
-from sandlot.core.geometry import square, with_length
-from sandlot.core.jit import inline, kernel
-from sandlot.core.streams import Stream, direction
 from sandlot.engines.rcss.parameters import contact
 from sandlot.engines.rcss.pitch import Body, Mode, Pitch
+from sandlot.jit.decorators import inline, kernel
+from sandlot.maths.geometry import square, with_length
+from sandlot.maths.streams import Stream, direction
 
 _ROUNDS = 10
 _HAIR = 1e-10

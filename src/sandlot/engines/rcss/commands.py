@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandlot.core.geometry import angle_of, clamp, length, seen_from, unit, with_length
-from sandlot.core.jit import compiled, inline, kernel
-from sandlot.core.streams import Stream, between, uniform
 from sandlot.engines.rcss.collisions import resolve_collisions
 from sandlot.engines.rcss.motion import noise
 from sandlot.engines.rcss.parameters import Parameters, contact, reach
 from sandlot.engines.rcss.pitch import LEFT, Body, Footballer, Mode, Pitch, Play, Touch, is_dead
+from sandlot.jit.decorators import compiled, inline, kernel
+from sandlot.maths.geometry import angle_of, clamp, length, seen_from, unit, with_length
+from sandlot.maths.streams import Stream, between, uniform
 
 
 class Verb(IntEnum):

@@ -1,11 +1,11 @@
 """One cycle, after the commands: `advance`, then the keepaway referee if any, then `recuperate`."""
 
-from sandlot.core.jit import inline, kernel
-from sandlot.core.streams import Stream
 from sandlot.engines.rcss.collisions import resolve_collisions
 from sandlot.engines.rcss.motion import move_ball, move_player
 from sandlot.engines.rcss.parameters import Parameters, contact
 from sandlot.engines.rcss.pitch import NOBODY, Footballer, Mode, Pitch, face, put
+from sandlot.jit.decorators import inline, kernel
+from sandlot.maths.streams import Stream
 
 
 @inline

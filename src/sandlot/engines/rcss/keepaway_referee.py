@@ -2,11 +2,11 @@
 
 from enum import IntEnum
 
-from sandlot.core.geometry import square
-from sandlot.core.jit import inline, kernel
-from sandlot.core.streams import Stream, below, between
 from sandlot.engines.rcss.parameters import Parameters, reach
 from sandlot.engines.rcss.pitch import LEFT, Pitch, put, refresh
+from sandlot.jit.decorators import inline, kernel
+from sandlot.maths.geometry import square
+from sandlot.maths.streams import Stream, below, between
 
 _CONTACTS_TO_TAKE = 4
 _CORNER_SPREAD = 3.0

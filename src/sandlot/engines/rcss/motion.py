@@ -2,12 +2,12 @@
 
 import math
 
-from sandlot.core.geometry import capped, dot, length, scaled, square, with_length
-from sandlot.core.jit import kernel
-from sandlot.core.streams import Stream, direction, uniform
 from sandlot.engines.rcss.areas import HALF_LENGTH, POST_RADIUS
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import Body
+from sandlot.jit.decorators import kernel
+from sandlot.maths.geometry import capped, dot, length, scaled, square, with_length
+from sandlot.maths.streams import Stream, direction, uniform
 
 _POST_X = HALF_LENGTH - POST_RADIUS
 

@@ -2,14 +2,14 @@
 
 import math
 
-from sandlot.core.geometry import square, with_length
-from sandlot.core.jit import kernel
-from sandlot.core.records import Records
-from sandlot.core.streams import Stream
 from sandlot.engines.rcss import areas
 from sandlot.engines.rcss.areas import attack
 from sandlot.engines.rcss.calls import call
 from sandlot.engines.rcss.pitch import Footballer, Mode, Pitch
+from sandlot.jit.decorators import kernel
+from sandlot.jit.records import Records
+from sandlot.maths.geometry import square, with_length
+from sandlot.maths.streams import Stream
 
 ACTIVE_WITHIN = 2.5
 

@@ -1,7 +1,7 @@
 """The server's parameters, under its own names, with the defaults of version 19."""
 
-from sandlot.core.jit import kernel
-from sandlot.core.records import Record
+from sandlot.jit.decorators import kernel
+from sandlot.jit.records import Record
 
 CYCLES_A_SECOND = 10
 

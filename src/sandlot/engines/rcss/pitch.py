@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandlot.core.geometry import unit, wrapped
-from sandlot.core.jit import compiled, kernel
-from sandlot.core.records import Record, Records
 from sandlot.engines.rcss.parameters import Parameters
+from sandlot.jit.decorators import compiled, kernel
+from sandlot.jit.records import Record, Records
+from sandlot.maths.geometry import unit, wrapped
 
 LEFT, RIGHT = 0, 1
 NOBODY = -1

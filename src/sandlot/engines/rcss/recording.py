@@ -5,10 +5,10 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from sandlot.core.errors import SandlotError
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.recorded_parameters import read_parameters
 from sandlot.engines.replays import Described, Lines, check_fields, parse_line
+from sandlot.errors import SandlotError
 
 BALL_FIELDS = ("x", "y", "vx", "vy")
 PLAYER_FIELDS = (*BALL_FIELDS, "body_deg", "stamina", "effort", "recovery", "capacity")

@@ -1,7 +1,5 @@
 """The match referee, and a cycle under it."""
 
-from sandlot.core.jit import inline, kernel
-from sandlot.core.streams import Stream
 from sandlot.engines.rcss import areas, clearing
 from sandlot.engines.rcss.areas import HALF_LENGTH, HALF_WIDTH, POST_RADIUS, in_penalty_area
 from sandlot.engines.rcss.calls import (
@@ -31,6 +29,8 @@ from sandlot.engines.rcss.pitch import (
     refresh,
 )
 from sandlot.engines.rcss.touches import judge_touch
+from sandlot.jit.decorators import inline, kernel
+from sandlot.maths.streams import Stream
 
 PAUSE_STEPS, GOAL_STEPS = 31, 51
 _CLEARING_FROM = 26

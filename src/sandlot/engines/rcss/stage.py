@@ -5,11 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandlot.core.errors import SandlotError
-from sandlot.core.jit import inline
-from sandlot.core.program import Program
-from sandlot.core.records import Doubles, Record, Records, column
-from sandlot.core.streams import Stream
 from sandlot.engines.rcss.calls import ball_is_stuck, call, change_mode, drop_ball
 from sandlot.engines.rcss.clearing import BOTH_SIDES, clear_from_ball
 from sandlot.engines.rcss.commands import Command, Verb, obey
@@ -28,6 +23,11 @@ from sandlot.engines.rcss.pitch import (
 )
 from sandlot.engines.rcss.recording import PLAYER_FIELDS, Changes, Frame, Order, Recording
 from sandlot.engines.rcss.referee import finish_cycle, kick_off, obey_under_referee
+from sandlot.errors import SandlotError
+from sandlot.jit.decorators import inline
+from sandlot.jit.program import Program
+from sandlot.jit.records import Doubles, Record, Records, column
+from sandlot.maths.streams import Stream
 
 NEW_EPISODE = "training Keepaway 1"
 DROP_BALL = "drop_ball"

@@ -1,12 +1,12 @@
 """What the referee makes of a touch of the ball. It is judged at once, even before the step."""
 
-from sandlot.core.geometry import square
-from sandlot.core.jit import kernel
-from sandlot.core.streams import Stream
 from sandlot.engines.rcss.areas import HALF_LENGTH, HALF_WIDTH, in_penalty_area, within
 from sandlot.engines.rcss.calls import call, call_fault, call_goal_kick, change_mode
 from sandlot.engines.rcss.offside import ACTIVE_WITHIN, call_offside, mark_offsides
 from sandlot.engines.rcss.pitch import NOBODY, Mode, Pitch, Touch, is_dead
+from sandlot.jit.decorators import kernel
+from sandlot.maths.geometry import square
+from sandlot.maths.streams import Stream
 
 _NEVER_OFFSIDE = (Mode.KICK_IN.value, Mode.CORNER_KICK.value, Mode.GOAL_KICK.value)
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandlot.core.jit import compiled, inline, natural
-from sandlot.core.records import Doubles, Integers, Record, Records
+from sandlot.jit.decorators import compiled, inline, natural
+from sandlot.jit.records import Doubles, Integers, Record, Records
 
 HALF_BOX = 18.0
 TOP_SPEED = 8.0

@@ -1,8 +1,8 @@
 """What touches a robot's box, which never rotates."""
 
-from sandlot.core.geometry import clamp, cross, scaled, square
-from sandlot.core.jit import kernel
 from sandlot.engines.robocode.arena import HALF_BOX
+from sandlot.jit.decorators import kernel
+from sandlot.maths.geometry import clamp, cross, scaled, square
 
 RADAR_RANGE = 1200.0
 _BOX_RADIUS = 1.415 * HALF_BOX

@@ -2,14 +2,14 @@
 
 import math
 
-from sandlot.core.geometry import clamp, cross, scaled, square
-from sandlot.core.jit import inline, kernel, natural
-from sandlot.core.streams import Stream
 from sandlot.engines.robocode.arena import NOBODY, STRONGEST, WEAKEST, Arena, Bullet, Kind, announce
 from sandlot.engines.robocode.boxes import segment_touches
 from sandlot.engines.robocode.compass import along, relative
 from sandlot.engines.robocode.energy import kill, lose_energy, set_energy
 from sandlot.engines.robocode.shuffling import comes_first, shuffle
+from sandlot.jit.decorators import inline, kernel, natural
+from sandlot.maths.geometry import clamp, cross, scaled, square
+from sandlot.maths.streams import Stream
 
 _RADIUS = 3.0
 _FARTHEST_CROSSING = 40.0

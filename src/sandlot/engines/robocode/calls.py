@@ -6,10 +6,10 @@ Angles are in degrees here, as they are for the sample robots.
 import math
 from enum import IntEnum
 
-from sandlot.core.geometry import clamp
-from sandlot.core.jit import kernel
-from sandlot.core.records import Record
 from sandlot.engines.robocode.arena import STRONGEST, WEAKEST, Robot
+from sandlot.jit.decorators import kernel
+from sandlot.jit.records import Record
+from sandlot.maths.geometry import clamp
 
 
 class Wait(IntEnum):

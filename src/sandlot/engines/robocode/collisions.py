@@ -2,14 +2,14 @@
 
 import math
 
-from sandlot.core.geometry import clamp, scaled
-from sandlot.core.jit import inline, kernel
-from sandlot.core.streams import Stream
 from sandlot.engines.robocode.arena import HALF_BOX, NOBODY, Arena, Kind, Parameters, announce
 from sandlot.engines.robocode.boxes import boxes_overlap
 from sandlot.engines.robocode.compass import QUARTER, heading_of, relative
 from sandlot.engines.robocode.energy import kill, lose_energy, set_energy
 from sandlot.engines.robocode.shuffling import comes_first
+from sandlot.jit.decorators import inline, kernel
+from sandlot.maths.geometry import clamp, scaled
+from sandlot.maths.streams import Stream
 
 _RAM_DAMAGE, _RAM_POINTS, _KILL_BONUS = 0.6, 1.2, 0.3
 

@@ -2,8 +2,8 @@
 
 import math
 
-from sandlot.core.jit import kernel
-from sandlot.core.trigonometry import arctangent, on_circle
+from sandlot.jit.decorators import kernel
+from sandlot.maths.trigonometry import arctangent, on_circle
 
 QUARTER = math.pi / 2.0
 

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from sandlot.core.jit import compiled, inline, kernel, natural
-from sandlot.core.records import Record, Records
 from sandlot.engines.robocode.arena import NOBODY, Arena, Event, Kind, Robot
 from sandlot.engines.robocode.calls import Mind, Wait, is_over
 from sandlot.engines.robocode.compass import absolute
 from sandlot.engines.robocode.samples import MAIN, is_advanced, next_call
+from sandlot.jit.decorators import compiled, inline, kernel, natural
+from sandlot.jit.records import Record, Records
 
 _LEVELS = 5
 """The main loop, and the four kinds of event that a sample robot can be held up by."""

@@ -1,7 +1,7 @@
 """Energy, death, and the points that harm earns."""
 
-from sandlot.core.jit import inline, kernel
 from sandlot.engines.robocode.arena import NOBODY, Arena, Kind, Robot, Round, announce
+from sandlot.jit.decorators import inline, kernel
 
 _SPENT = 0.01
 _IDLE_POOL = 10.0

@@ -2,10 +2,10 @@
 
 import math
 
-from sandlot.core.geometry import clamp, scaled
-from sandlot.core.jit import kernel
 from sandlot.engines.robocode.arena import BODY_RATE, GUN_RATE, RADAR_RATE, TOP_SPEED, Robot
 from sandlot.engines.robocode.compass import QUARTER, absolute, along
+from sandlot.jit.decorators import kernel
+from sandlot.maths.geometry import clamp, scaled
 
 _HAIR = 1e-5
 _BRAKING_DISTANCE = 20.0

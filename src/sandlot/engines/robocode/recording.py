@@ -5,9 +5,9 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from sandlot.core.errors import SandlotError
 from sandlot.engines.replays import Described, Lines, check_fields, parse_line
 from sandlot.engines.robocode.arena import SCORES, VERSIONS, Kind
+from sandlot.errors import SandlotError
 
 STATE_FIELDS = (
     *("x", "y", "heading", "gun_heading", "radar_heading", "velocity", "energy", "gun_heat"),

@@ -5,9 +5,6 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import Any, TypeAlias
 
-from sandlot.core.jit import inline
-from sandlot.core.program import Program
-from sandlot.core.streams import Stream
 from sandlot.engines.replays import Mismatch, Replay
 from sandlot.engines.robocode.arena import SCORES, VERSIONS, Arena, Kind, Parameters, new_arena
 from sandlot.engines.robocode.dispatch import Crew, new_crew
@@ -22,6 +19,9 @@ from sandlot.engines.robocode.recording import (
 )
 from sandlot.engines.robocode.samples import CLASS_NAMES
 from sandlot.engines.robocode.turn import enter, play_turn
+from sandlot.jit.decorators import inline
+from sandlot.jit.program import Program
+from sandlot.maths.streams import Stream
 
 TOLERANCE = 1e-9
 _SAMPLES = {f"sample.{name}": number for number, name in enumerate(CLASS_NAMES)}
@@ -79,8 +79,8 @@ def _compare(
 
 
 def _stage(header: Header) -> tuple[Arena, Program]:
-    terms = header.model_dump(include={"width", "height", "gun_cooling", "inactivity_turns"})
-    parameters = Parameters.one(**terms, newer=header.engine.endswith(VERSIONS[1]), shuffled=False)
+    setup = header.model_dump(include={"width", "height", "gun_cooling", "inactivity_turns"})
+    parameters = Parameters.one(**setup, newer=header.engine.endswith(VERSIONS[1]), shuffled=False)
     sides = [(n,) if robot.team is None else robot.team for n, robot in enumerate(header.robots)]
     arena = new_arena(parameters, [sides.index(side) for side in sides])
     for robot, entrant in zip(arena.robots, header.robots):

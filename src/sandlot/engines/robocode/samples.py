@@ -7,8 +7,6 @@ handler for `event`, or of its main loop.
 import math
 from enum import IntEnum
 
-from sandlot.core.geometry import wrapped
-from sandlot.core.jit import kernel
 from sandlot.engines.robocode.arena import NOBODY, Event, Kind, Robot
 from sandlot.engines.robocode.calls import (
     Mind,
@@ -21,6 +19,8 @@ from sandlot.engines.robocode.calls import (
     scan,
     stop,
 )
+from sandlot.jit.decorators import kernel
+from sandlot.maths.geometry import wrapped
 
 MAIN = -1
 """The main loop, as a kind of event that every other outranks."""

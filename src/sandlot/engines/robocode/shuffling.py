@@ -1,8 +1,8 @@
 """The engine's random order, which decides who is at fault and who is hit."""
 
-from sandlot.core.jit import inline, natural
-from sandlot.core.streams import Stream, below
 from sandlot.engines.robocode.arena import Arena
+from sandlot.jit.decorators import inline, natural
+from sandlot.maths.streams import Stream, below
 
 
 @inline

@@ -2,9 +2,6 @@
 
 import math
 
-from sandlot.core.geometry import length
-from sandlot.core.jit import inline, kernel, natural
-from sandlot.core.streams import Stream, between
 from sandlot.engines.robocode import bullets, motion
 from sandlot.engines.robocode.arena import (
     BODY_RATE,
@@ -21,6 +18,9 @@ from sandlot.engines.robocode.collisions import meet_robots, meet_walls
 from sandlot.engines.robocode.compass import along, heading_of, relative
 from sandlot.engines.robocode.energy import drain
 from sandlot.engines.robocode.shuffling import shuffle
+from sandlot.jit.decorators import inline, kernel, natural
+from sandlot.maths.geometry import length
+from sandlot.maths.streams import Stream, between
 
 ENERGY, LEADER_ENERGY = 100.0, 200.0
 FIRST_HEAT = 3.0

@@ -2,8 +2,8 @@
 
 from enum import IntEnum
 
-from sandlot.core.jit import kernel
-from sandlot.core.records import Record
+from sandlot.jit.decorators import kernel
+from sandlot.jit.records import Record
 from sandlot.worlds.corridor.grid import CLOCKWISE
 
 

@@ -2,8 +2,8 @@
 
 import re
 
-from sandlot.core.cells import Line, read_lines
-from sandlot.core.headings import counts_up
+from sandlot.files.cells import Line, read_lines
+from sandlot.files.headings import counts_up
 
 _NUMBERING = re.compile(r"(?:row|r)? ?(\d+)[:)]?")
 _WORD = re.compile(r"([bd-z])(?!\1)[a-z]|[ca][bd-z]")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandlot.core.jit import compiled
-from sandlot.core.records import Flags, Integers, Record, Records
+from sandlot.jit.decorators import compiled
+from sandlot.jit.records import Flags, Integers, Record, Records
 from sandlot.worlds.corridor.floor_plan import (
     ANTICLOCKWISE_START,
     CLOCKWISE_START,

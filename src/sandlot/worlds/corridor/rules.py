@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
-from sandlot.core.jit import compiled, inline, natural
-from sandlot.core.records import Doubles, Flags, Floats, Integers, Records
-from sandlot.core.streams import Stream, below
 from sandlot.core.world import Seat
+from sandlot.jit.decorators import compiled, inline, natural
+from sandlot.jit.records import Doubles, Flags, Floats, Integers, Records
+from sandlot.maths.streams import Stream, below
 from sandlot.worlds.corridor.agents import Action, Agent, way_along, way_from
 from sandlot.worlds.corridor.grid import CLOCKWISE, NO_CORNER, Grid
 from sandlot.worlds.corridor.scripted import hand_coded

@@ -1,7 +1,7 @@
 """The hand-coded agent: clockwise agents keep the outer lane, and the others make way for them."""
 
-from sandlot.core.jit import inline, kernel
-from sandlot.core.records import Flags, Records
+from sandlot.jit.decorators import inline, kernel
+from sandlot.jit.records import Flags, Records
 from sandlot.worlds.corridor.agents import Action, Agent
 from sandlot.worlds.corridor.grid import CLOCKWISE, Grid
 

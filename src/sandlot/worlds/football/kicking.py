@@ -2,11 +2,11 @@
 
 import math
 
-from sandlot.core.geometry import angle_of, clamp, cross, dot, length, seen_from, with_length
-from sandlot.core.jit import kernel
 from sandlot.engines.rcss.areas import HALF_LENGTH, attack
 from sandlot.engines.rcss.commands import Command, kick, kick_loss
 from sandlot.engines.rcss.parameters import contact, reach
+from sandlot.jit.decorators import kernel
+from sandlot.maths.geometry import angle_of, clamp, cross, dot, length, seen_from, with_length
 from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot, nearest
 

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from sandlot.core.geometry import angle_of, clamp, length, seen_from, square, unit, wrapped
-from sandlot.core.jit import kernel
-from sandlot.core.records import Integers, Records
-from sandlot.core.streams import Stream, uniform
 from sandlot.engines.rcss.areas import attack
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import NOBODY, Body, Footballer, Pitch
+from sandlot.jit.decorators import kernel
+from sandlot.jit.records import Integers, Records
+from sandlot.maths.geometry import angle_of, clamp, length, seen_from, square, unit, wrapped
+from sandlot.maths.streams import Stream, uniform
 from sandlot.worlds.football.memory import FELT_WITHIN, Head, Sighting, Thing, half_view
 from sandlot.worlds.football.snapshot import Snapshot
 

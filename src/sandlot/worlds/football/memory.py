@@ -6,11 +6,11 @@ The simulator's limited sight and the rcssserver client both feed it.
 import math
 from enum import IntEnum
 
-from sandlot.core.geometry import angle_of, clamp, length, seen_from, square, unit, wrapped
-from sandlot.core.jit import kernel
-from sandlot.core.records import Record, Records
 from sandlot.engines.rcss.collisions import REBOUND
 from sandlot.engines.rcss.pitch import NOBODY, Body, Mode, Play, is_restart, put
+from sandlot.jit.decorators import kernel
+from sandlot.jit.records import Record, Records
+from sandlot.maths.geometry import angle_of, clamp, length, seen_from, square, unit, wrapped
 from sandlot.worlds.football.snapshot import Snapshot, can_kick, nearest
 
 FORGOTTEN = 1000

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from sandlot.core.geometry import angle_of, clamp, length, scaled, seen_from, square
-from sandlot.core.jit import compiled, kernel
 from sandlot.engines.rcss.areas import attack
 from sandlot.engines.rcss.commands import WAIT, Command, Verb, dash, inertia, turn
 from sandlot.engines.rcss.parameters import Parameters, reach
 from sandlot.engines.rcss.pitch import Footballer
+from sandlot.jit.decorators import compiled, kernel
+from sandlot.maths.geometry import angle_of, clamp, length, scaled, seen_from, square
 from sandlot.worlds.football.snapshot import Snapshot, nearest
 
 HORIZON = 30

@@ -6,13 +6,13 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from sandlot.core.geometry import clamp, length, square, unit
-from sandlot.core.jit import compiled, inline, kernel, macro
-from sandlot.core.records import Integers, Records
-from sandlot.core.streams import Stream
 from sandlot.engines.rcss.commands import Command, Verb, inertia, kick_push, turn
 from sandlot.engines.rcss.parameters import Parameters, contact
 from sandlot.engines.rcss.pitch import NOBODY, Body, Footballer, Mode, Pitch, Play, face, is_dead
+from sandlot.jit.decorators import compiled, inline, kernel, macro
+from sandlot.jit.records import Integers, Records
+from sandlot.maths.geometry import clamp, length, square, unit
+from sandlot.maths.streams import Stream
 from sandlot.worlds.football import looking, memory
 from sandlot.worlds.football.memory import Head, Sighting
 from sandlot.worlds.football.snapshot import Snapshot, can_kick, free_velocity, nearest

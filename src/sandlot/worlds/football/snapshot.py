@@ -3,11 +3,11 @@
 import math
 from typing import NamedTuple
 
-from sandlot.core.geometry import square
-from sandlot.core.jit import compiled, kernel
-from sandlot.core.records import Records
 from sandlot.engines.rcss.parameters import Parameters, reach
 from sandlot.engines.rcss.pitch import Body, Footballer
+from sandlot.jit.decorators import compiled, kernel
+from sandlot.jit.records import Records
+from sandlot.maths.geometry import square
 
 
 @compiled

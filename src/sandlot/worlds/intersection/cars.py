@@ -3,9 +3,9 @@
 import math
 from enum import IntEnum
 
-from sandlot.core.geometry import clamp, with_length
-from sandlot.core.jit import kernel
-from sandlot.core.records import Record
+from sandlot.jit.decorators import kernel
+from sandlot.jit.records import Record
+from sandlot.maths.geometry import clamp, with_length
 
 TICK = 0.2
 HALF_CAR = 2.0 + 0.9j

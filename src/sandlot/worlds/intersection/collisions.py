@@ -1,7 +1,7 @@
 """Whether moving boxes touch at any moment of a tick, by the separating axis theorem."""
 
-from sandlot.core.geometry import cross, dot, square
-from sandlot.core.jit import kernel
+from sandlot.jit.decorators import kernel
+from sandlot.maths.geometry import cross, dot, square
 from sandlot.worlds.intersection.cars import HALF_CAR, TICK, TOP_SPEED, Car
 from sandlot.worlds.intersection.road import ARM, HALF_WIDTH
 

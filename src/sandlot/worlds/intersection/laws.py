@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandlot.core.game import Game
-from sandlot.core.geometry import cross
-from sandlot.core.records import Doubles, Points, column
+from sandlot.jit.records import Doubles, Points, column
+from sandlot.maths.geometry import cross
+from sandlot.runtime.game import Game
 from sandlot.worlds.intersection.cars import TICK, TOP_SPEED
 from sandlot.worlds.intersection.road import ARM, ARMS, HALF_WIDTH, arm_of
 from sandlot.worlds.intersection.rules import IntersectionRules
@@ -52,11 +52,11 @@ def record_trips(game: Game, episodes: int) -> list[Trip]:
     """Play `episodes` of a `tick_by_tick` game."""
     assert isinstance(game.rules, IntersectionRules)
     positions, on_road = column(game.rules.cars, "position"), column(game.rules.cars, "on_road")
-    rows, end = [], game.board.clock.episode + episodes
-    while game.board.clock.episode < end:
+    rows, end = [], game.buffers.clock.episode + episodes
+    while game.buffers.clock.episode < end:
         game.play()
-        game.board.clock.logged = 0
-        rows.append(np.where(on_road & game.board.clock.playing, positions, np.nan))
+        game.buffers.clock.logged = 0
+        rows.append(np.where(on_road & game.buffers.clock.playing, positions, np.nan))
     return trips_in(np.array(rows))
 
 

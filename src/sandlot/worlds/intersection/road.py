@@ -1,7 +1,7 @@
 """The crossing: two roads along the axes, with a block of wall in each corner."""
 
-from sandlot.core.geometry import clamp, seen_from
-from sandlot.core.jit import kernel
+from sandlot.jit.decorators import kernel
+from sandlot.maths.geometry import clamp, seen_from
 
 HALF_WIDTH = 6.0
 ARM = 50.0

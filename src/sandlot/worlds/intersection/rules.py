@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from sandlot.core.geometry import clamp, dot, length, seen_from, square
-from sandlot.core.jit import compiled, inline
-from sandlot.core.records import Doubles, Flags, Floats, Record, Records
-from sandlot.core.streams import Stream, below, between, subkey
 from sandlot.core.world import Seat
+from sandlot.jit.decorators import compiled, inline
+from sandlot.jit.records import Doubles, Flags, Floats, Record, Records
+from sandlot.maths.geometry import clamp, dot, length, seen_from, square
+from sandlot.maths.streams import Stream, below, between, subkey
 from sandlot.worlds.intersection import senses
 from sandlot.worlds.intersection.cars import HALF_CAR, Car, steer
 from sandlot.worlds.intersection.collisions import cars_collide, hits_wall
@@ -29,7 +29,7 @@ _WIDEST_ENTRY = HALF_WIDTH - 3.0
 _SPACE = 8.0 + 6.0j
 
 
-class Terms(Record):
+class TripSettings(Record):
     trips: int
     trip_ticks: int
     sensor_noise: float
@@ -43,7 +43,7 @@ class Terms(Record):
 
 @compiled
 class IntersectionRules(NamedTuple):
-    terms: Terms
+    settings: TripSettings
     cars: Records[Car]
     rays: Rays
     noise: Stream
@@ -67,18 +67,18 @@ class IntersectionRules(NamedTuple):
                         car.crashed = cars[earlier].crashed = True
         for index in range(len(cars)):
             if cars[index].on_road:
-                _move(self.terms, cars[index], seats[index])
+                _move(self.settings, cars[index], seats[index])
         for index in range(len(cars)):
             if cars[index].on_road:
-                seats[index].reward += self.terms.closeness_reward * _closeness(cars, index)
-                seats[index].reward += self.terms.head_on_reward * _head_on(cars, index)
+                seats[index].reward += self.settings.closeness_reward * _closeness(cars, index)
+                seats[index].reward += self.settings.head_on_reward * _head_on(cars, index)
         _let_cars_in(self, seats, stream)
 
     def sense(self, seat: int, features: Floats) -> None:
         car = self.cars[seat]
         self.rays.cast(self.cars, seat)
         self.noise.position = car.noise_key
-        senses.sense(car, self.rays, self.terms.sensor_noise, self.noise, features)
+        senses.sense(car, self.rays, self.settings.sensor_noise, self.noise, features)
 
     def state(self, seat: int) -> int:
         self.rays.cast(self.cars, seat)
@@ -88,7 +88,7 @@ class IntersectionRules(NamedTuple):
         return drive(self.cars, seat, script)
 
     def measure(self, seat: int, metrics: Doubles) -> None:
-        car, trips = self.cars[seat], self.terms.trips
+        car, trips = self.cars[seat], self.settings.trips
         metres = car.metres_left + car.metres_right
         metrics[0], metrics[1] = car.arrivals / trips, car.crashes / trips
         metrics[2] = (trips - car.arrivals - car.crashes) / trips
@@ -96,12 +96,12 @@ class IntersectionRules(NamedTuple):
 
 
 @inline
-def _move(terms: Terms, car: Car, seat: Seat) -> None:
+def _move(settings: TripSettings, car: Car, seat: Seat) -> None:
     to_go = metres_to_go(car.position, car.exit)
     car.position += car.travel
     car.trip_ticks += 1
     progress = to_go - metres_to_go(car.position, car.exit)
-    seat.reward = terms.tick_reward + terms.progress_reward * progress
+    seat.reward = settings.tick_reward + settings.progress_reward * progress
     offset = offset_to_the_right(car.position, car.facing)
     car.metres_left += length(car.travel) * (offset < 0.0)
     car.metres_right += length(car.travel) * (offset > 0.0)
@@ -109,16 +109,16 @@ def _move(terms: Terms, car: Car, seat: Seat) -> None:
     has_left = max(abs(car.position.real), abs(car.position.imag)) > ARM
     if car.crashed or (has_left and arm_of(car.position) != car.exit):
         car.crashes += 1
-        seat.reward += terms.crash_reward
+        seat.reward += settings.crash_reward
     elif has_left:
         car.arrivals += 1
         car.last_offset = clamp(offset, -_WIDEST_ENTRY, _WIDEST_ENTRY)
-        seat.reward += terms.arrival_reward
-    elif car.trip_ticks < terms.trip_ticks:
+        seat.reward += settings.arrival_reward
+    elif car.trip_ticks < settings.trip_ticks:
         return
     car.on_road = False
     car.trips += 1
-    seat.cut, seat.terminated = True, car.trips == terms.trips
+    seat.cut, seat.terminated = True, car.trips == settings.trips
 
 
 @inline
@@ -154,7 +154,7 @@ def _let_cars_in(game: IntersectionRules, seats: Records[Seat], stream: Stream) 
     for turn in range(first, first + len(cars)):
         index = turn if turn < len(cars) else turn - len(cars)
         car = cars[index]
-        if not car.on_road and car.trips < game.terms.trips:
+        if not car.on_road and car.trips < game.settings.trips:
             arm = below(stream, len(ARMS))
             if _is_clear(cars, ARMS[arm]):
                 right = car.last_offset + between(stream, -_ENTRY_SPREAD, _ENTRY_SPREAD)

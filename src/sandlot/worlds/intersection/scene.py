@@ -1,7 +1,7 @@
 """How the crossing is drawn."""
 
-from sandlot.core.records import Records
 from sandlot.core.scene import Backdrop, Shape, box, polygon
+from sandlot.jit.records import Records
 from sandlot.worlds.intersection.cars import HALF_CAR, TICK, Car
 from sandlot.worlds.intersection.road import ARM, ARMS, HALF_WIDTH
 

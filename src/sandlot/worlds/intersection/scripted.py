@@ -3,9 +3,9 @@
 import math
 from enum import IntEnum
 
-from sandlot.core.geometry import cross, dot, length, seen_from
-from sandlot.core.jit import inline, kernel
-from sandlot.core.records import Records
+from sandlot.jit.decorators import inline, kernel
+from sandlot.jit.records import Records
+from sandlot.maths.geometry import cross, dot, length, seen_from
 from sandlot.worlds.intersection.cars import TOP_SPEED, Action, Car
 from sandlot.worlds.intersection.road import HALF_WIDTH, arm_of
 

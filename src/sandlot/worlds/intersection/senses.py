@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandlot.core.geometry import clamp, seen_from, square, with_length
-from sandlot.core.jit import compiled, inline, kernel
-from sandlot.core.records import Floats, Records
-from sandlot.core.streams import Stream, normal
 from sandlot.core.world import Feature
+from sandlot.jit.decorators import compiled, inline, kernel
+from sandlot.jit.records import Floats, Records
+from sandlot.maths.geometry import clamp, seen_from, square, with_length
+from sandlot.maths.streams import Stream, normal
 from sandlot.worlds.intersection.cars import HALF_CAR, TOP_REVERSE, TOP_SPEED, Car
 from sandlot.worlds.intersection.road import HALF_WIDTH, offset_to_the_right, target
 

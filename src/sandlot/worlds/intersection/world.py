@@ -6,11 +6,11 @@ from pydantic import Field
 
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.settings import idle_if
-from sandlot.core.streams import Stream
 from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Readers, Role, World
+from sandlot.maths.streams import Stream
 from sandlot.worlds.intersection import scene, senses
 from sandlot.worlds.intersection.cars import Action, Car
-from sandlot.worlds.intersection.rules import IntersectionRules, Terms
+from sandlot.worlds.intersection.rules import IntersectionRules, TripSettings
 from sandlot.worlds.intersection.scripted import SCRIPTS
 
 _DRIVER = Role(
@@ -80,8 +80,10 @@ class Intersection(World):
         return tuple(Place(f"car_{seat}", _DRIVER, seat % 2) for seat in range(self.cars))
 
     def new_rules(self) -> IntersectionRules:
-        terms = Terms.one(**{name: getattr(self, name) for name in Terms.dtype.names or ()})
-        return IntersectionRules(terms, Car.many(self.cars), senses.new_rays(), Stream.one())
+        settings = TripSettings.one(
+            **{name: getattr(self, name) for name in TripSettings.dtype.names or ()}
+        )
+        return IntersectionRules(settings, Car.many(self.cars), senses.new_rays(), Stream.one())
 
     def lessons(self) -> tuple[Lesson, ...]:
         """Beginners who fear crashes at their full cost learn to park, and never move again."""

@@ -1,10 +1,10 @@
 """Turns what a player knows, and what its seat has chosen, into this cycle's command."""
 
-from sandlot.core.geometry import square
-from sandlot.core.jit import inline, kernel
-from sandlot.core.records import Floats, Integers, Record
 from sandlot.engines.rcss.commands import Command
 from sandlot.engines.rcss.pitch import LEFT, NOBODY, RIGHT
+from sandlot.jit.decorators import inline, kernel
+from sandlot.jit.records import Floats, Integers, Record
+from sandlot.maths.geometry import square
 from sandlot.worlds.football.kicking import hold_ball, pass_ball
 from sandlot.worlds.football.running import (
     HORIZON,

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from sandlot.core.geometry import square, with_length
-from sandlot.core.jit import kernel
-from sandlot.core.records import Floats
 from sandlot.engines.rcss.commands import Command
 from sandlot.engines.rcss.pitch import RIGHT
+from sandlot.jit.decorators import kernel
+from sandlot.jit.records import Floats
+from sandlot.maths.geometry import square, with_length
 from sandlot.worlds.football.running import run_to, turn_towards
 from sandlot.worlds.football.snapshot import Snapshot
 

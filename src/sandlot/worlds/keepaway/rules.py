@@ -2,9 +2,6 @@
 
 from typing import NamedTuple
 
-from sandlot.core.jit import compiled, inline
-from sandlot.core.records import Doubles, Flags, Floats, Integers, Record, Records
-from sandlot.core.streams import Stream, between, uniform
 from sandlot.core.world import Seat
 from sandlot.engines.rcss.calls import ball_is_stuck, drop_ball
 from sandlot.engines.rcss.commands import Command, obey
@@ -12,6 +9,9 @@ from sandlot.engines.rcss.cycle import advance, recuperate
 from sandlot.engines.rcss.keepaway_referee import Verdict, judge, line_up
 from sandlot.engines.rcss.parameters import CYCLES_A_SECOND
 from sandlot.engines.rcss.pitch import NOBODY, Pitch, face
+from sandlot.jit.decorators import compiled, inline
+from sandlot.jit.records import Doubles, Flags, Floats, Integers, Record, Records
+from sandlot.maths.streams import Stream, between, uniform
 from sandlot.worlds.football.sight import Sight, snapshot
 from sandlot.worlds.football.snapshot import Snapshot, can_kick
 from sandlot.worlds.keepaway import conduct, scripted, senses

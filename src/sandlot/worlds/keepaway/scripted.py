@@ -7,9 +7,9 @@ action n blocks the pass to K(n+1).
 import math
 from enum import IntEnum
 
-from sandlot.core.geometry import square
-from sandlot.core.jit import kernel
-from sandlot.core.records import Integers
+from sandlot.jit.decorators import kernel
+from sandlot.jit.records import Integers
+from sandlot.maths.geometry import square
 from sandlot.worlds.football.running import HORIZON, interception
 from sandlot.worlds.football.snapshot import Snapshot, free_velocity
 from sandlot.worlds.keepaway.positioning import takers_in_lane

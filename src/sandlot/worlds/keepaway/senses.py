@@ -6,11 +6,11 @@ from K1. For a taker, T1 is itself. Each list below is in the order in which its
 
 import math
 
-from sandlot.core.geometry import angle_of, dot, length, seen_from, square
-from sandlot.core.jit import inline, kernel
-from sandlot.core.records import Floats, Integers
 from sandlot.core.world import Feature
 from sandlot.engines.rcss.pitch import LEFT
+from sandlot.jit.decorators import inline, kernel
+from sandlot.jit.records import Floats, Integers
+from sandlot.maths.geometry import angle_of, dot, length, seen_from, square
 from sandlot.worlds.football.snapshot import Snapshot, can_kick, nearest
 
 _ANGLE_WIDTH = 10.0

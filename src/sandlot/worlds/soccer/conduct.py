@@ -2,8 +2,6 @@
 
 import math
 
-from sandlot.core.geometry import length, seen_from, square, with_length
-from sandlot.core.jit import inline, kernel
 from sandlot.engines.rcss.areas import (
     CLEAR_DISTANCE,
     GOAL_AREA_X,
@@ -14,6 +12,8 @@ from sandlot.engines.rcss.areas import (
 )
 from sandlot.engines.rcss.commands import WAIT, Command, move
 from sandlot.engines.rcss.pitch import NOBODY, Mode, Play, is_restart
+from sandlot.jit.decorators import inline, kernel
+from sandlot.maths.geometry import length, seen_from, square, with_length
 from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot, can_kick, nearest
 from sandlot.worlds.soccer import goalkeeping, off_the_ball, on_the_ball

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sandlot.core.geometry import clamp
-from sandlot.core.jit import kernel
-from sandlot.core.records import Records
+from sandlot.jit.decorators import kernel
+from sandlot.jit.records import Records
+from sandlot.maths.geometry import clamp
 from sandlot.worlds.soccer.mind import Line, Mind, Tactics
 
 _LINES = (

@@ -1,13 +1,13 @@
 """The goalkeeper, while it has not the ball."""
 
-from sandlot.core.geometry import angle_of, clamp, dot, length, seen_from, with_length
-from sandlot.core.jit import kernel
 from sandlot.engines.rcss.areas import HALF_LENGTH, attack, in_penalty_area
 from sandlot.engines.rcss.commands import WAIT, Command, catch, dash
 from sandlot.engines.rcss.pitch import NOBODY, Mode, Play
+from sandlot.jit.decorators import kernel
+from sandlot.maths.geometry import angle_of, clamp, dot, length, seen_from, with_length
 from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot
-from sandlot.worlds.soccer.off_the_ball import chase, run, tackle_away, tackle_chance
+from sandlot.worlds.soccer.off_the_ball import chase, run, tackle_away, tackle_probability
 from sandlot.worlds.soccer.reading import Reading
 
 _OFF_THE_LINE = 3.0
@@ -41,7 +41,7 @@ def keep_goal(known: Snapshot, reading: Reading, in_play: bool) -> Command:
     is_shot = in_play and reading.theirs.cycles > 0 and _is_on_target(known, goal)
     if (
         is_shot
-        and tackle_chance(known) > 0.6
+        and tackle_probability(known) > 0.6
         and dot(ball.velocity, me.position - ball.position) < 1.0
     ):
         return tackle_away(known)

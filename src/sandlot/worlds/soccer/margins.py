@@ -1,8 +1,8 @@
 """A margin is how many cycles the ball is ahead of the opponent who could best cut it off."""
 
-from sandlot.core.geometry import clamp, length, scaled, seen_from
-from sandlot.core.jit import inline, kernel, natural
 from sandlot.engines.rcss.parameters import reach
+from sandlot.jit.decorators import inline, kernel, natural
+from sandlot.maths.geometry import clamp, length, scaled, seen_from
 from sandlot.worlds.football.snapshot import Snapshot
 from sandlot.worlds.soccer.teams import opponents
 

@@ -2,8 +2,8 @@
 
 from enum import IntEnum
 
-from sandlot.core.records import Record
 from sandlot.engines.rcss.pitch import NOBODY
+from sandlot.jit.records import Record
 
 
 class Attack(IntEnum):

@@ -4,7 +4,12 @@ import math
 
 import numpy as np
 
-from sandlot.core.geometry import (
+from sandlot.engines.rcss.areas import HALF_LENGTH, attack, within
+from sandlot.engines.rcss.commands import WAIT, Command, dash, tackle
+from sandlot.engines.rcss.parameters import Parameters, reach
+from sandlot.engines.rcss.pitch import NOBODY, Footballer, Mode, Play
+from sandlot.jit.decorators import inline, kernel
+from sandlot.maths.geometry import (
     angle_of,
     clamp,
     dot,
@@ -14,11 +19,6 @@ from sandlot.core.geometry import (
     square,
     with_length,
 )
-from sandlot.core.jit import inline, kernel
-from sandlot.engines.rcss.areas import HALF_LENGTH, attack, within
-from sandlot.engines.rcss.commands import WAIT, Command, dash, tackle
-from sandlot.engines.rcss.parameters import Parameters, reach
-from sandlot.engines.rcss.pitch import NOBODY, Footballer, Mode, Play
 from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot
 from sandlot.worlds.soccer.formation import home
@@ -60,7 +60,7 @@ def chase(known: Snapshot, point: complex) -> Command:
 
 
 @kernel
-def tackle_chance(known: Snapshot) -> float:
+def tackle_probability(known: Snapshot) -> float:
     parameters, me = known.parameters, known.players[known.me]
     offset = seen_from(me.facing, known.ball.position - me.position)
     ahead, aside = offset.real / parameters.tackle_dist, abs(offset.imag) / parameters.tackle_width
@@ -82,7 +82,7 @@ def tackle_away(known: Snapshot) -> Command:
 def defend(known: Snapshot, reading: Reading, mind: Mind) -> Command:
     me, ball = known.players[known.me], reading.theirs.point
     stance, goal = mind.stance, -attack(me.side) * HALF_LENGTH
-    if tackle_chance(known) > (_LUNGE if stance == Defence.PRESS_AND_LUNGE else _SURE_TACKLE):
+    if tackle_probability(known) > (_LUNGE if stance == Defence.PRESS_AND_LUNGE else _SURE_TACKLE):
         return tackle_away(known)
     if stance <= Defence.PRESS_AND_LUNGE:
         # From afar, aim between ball and goal, or a dribbler would run past.

@@ -1,10 +1,10 @@
 """Carries out the six actions of the player with the ball."""
 
-from sandlot.core.geometry import dot, length
-from sandlot.core.jit import inline, kernel
 from sandlot.engines.rcss.commands import Command
 from sandlot.engines.rcss.parameters import contact, reach
 from sandlot.engines.rcss.pitch import NOBODY
+from sandlot.jit.decorators import inline, kernel
+from sandlot.maths.geometry import dot, length
 from sandlot.worlds.football.kicking import hardest_kick, hold_ball, kick_towards, tap
 from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot, nearest

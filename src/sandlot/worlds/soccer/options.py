@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandlot.core.geometry import dot, length, scaled, square, with_length
-from sandlot.core.jit import compiled, inline, kernel
 from sandlot.engines.rcss.areas import HALF_LENGTH, HALF_WIDTH, attack, in_penalty_area
+from sandlot.jit.decorators import compiled, inline, kernel
+from sandlot.maths.geometry import dot, length, scaled, square, with_length
 from sandlot.worlds.football.snapshot import Snapshot
 from sandlot.worlds.soccer.margins import (
     SAFEST,

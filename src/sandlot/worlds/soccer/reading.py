@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
-from sandlot.core.geometry import length, square
-from sandlot.core.jit import compiled, inline, kernel
 from sandlot.engines.rcss.areas import in_penalty_area
 from sandlot.engines.rcss.offside import offside_line
 from sandlot.engines.rcss.parameters import reach
 from sandlot.engines.rcss.pitch import LEFT, NOBODY, RIGHT, Play
+from sandlot.jit.decorators import compiled, inline, kernel
+from sandlot.maths.geometry import length, square
 from sandlot.worlds.football.running import interception
 from sandlot.worlds.football.snapshot import Snapshot, can_kick, nearest
 from sandlot.worlds.soccer.teams import seats_of

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from sandlot.core.jit import compiled, inline, kernel, natural
-from sandlot.core.records import Doubles, Flags, Floats, Record, Records
-from sandlot.core.streams import Stream
 from sandlot.core.world import Seat
 from sandlot.engines.rcss.areas import attack
 from sandlot.engines.rcss.commands import Command
 from sandlot.engines.rcss.pitch import LEFT, Mode, Pitch, face, put
 from sandlot.engines.rcss.referee import begin_half, begin_match, finish_cycle, obey_under_referee
+from sandlot.jit.decorators import compiled, inline, kernel, natural
+from sandlot.jit.records import Doubles, Flags, Floats, Record, Records
+from sandlot.maths.streams import Stream
 from sandlot.worlds.football.sight import Sight, play_for, snapshot
 from sandlot.worlds.soccer import conduct, scripted, senses
 from sandlot.worlds.soccer.formation import kick_off_place
@@ -18,7 +18,7 @@ from sandlot.worlds.soccer.reading import Race, Reading, for_side, read_game
 from sandlot.worlds.soccer.scripted import Style
 
 
-class Terms(Record):
+class RewardSettings(Record):
     paid_by_matrix: bool
     progress_reward: float
     imitation_reward: float
@@ -45,7 +45,7 @@ class Racing(Record):
 
 @compiled
 class SoccerRules(NamedTuple):
-    terms: Terms
+    settings: RewardSettings
     ledger: Ledger
     matrix: Doubles
     pitch: Pitch
@@ -81,13 +81,17 @@ class SoccerRules(NamedTuple):
         _call_for_decisions(self, seats)
 
     def command(self, seats: Records[Seat], seat: int) -> Command:
-        known, mind, terms = snapshot(self.sight, self.pitch, seat), self.minds[seat], self.terms
+        known, mind, settings = (
+            snapshot(self.sight, self.pitch, seat),
+            self.minds[seat],
+            self.settings,
+        )
         action, reading = natural(seats[seat].action), reading_of(self, seat)
-        if terms.paid_by_matrix and mind.occasion == Occasion.ATTACK:
+        if settings.paid_by_matrix and mind.occasion == Occasion.ATTACK:
             seats[seat].reward += self.matrix[senses.table_state(known, mind), action]
-        if terms.imitation_reward != 0.0 and mind.occasion != Occasion.NONE:
+        if settings.imitation_reward != 0.0 and mind.occasion != Occasion.NONE:
             differs = action != scripted.advise(known, reading, mind, self.styles[0])
-            seats[seat].reward -= terms.imitation_reward * differs
+            seats[seat].reward -= settings.imitation_reward * differs
         play = play_for(self.sight, self.pitch, seat)
         tactics = self.tactics[natural(known.players[seat].side)]
         return conduct.command(known, play, reading, mind, tactics, action)
@@ -95,8 +99,8 @@ class SoccerRules(NamedTuple):
     def conclude(self, seats: Records[Seat]) -> None:
         play, ledger, x = self.pitch.play, self.ledger, self.pitch.ball.position.real
         lead, in_play = play.goals_left - play.goals_right, play.mode == Mode.PLAY_ON
-        paid = 0.0 if self.terms.paid_by_matrix else lead - ledger.lead
-        paid += self.terms.progress_reward * (x - ledger.ball_x) * (in_play and ledger.in_play)
+        paid = 0.0 if self.settings.paid_by_matrix else lead - ledger.lead
+        paid += self.settings.progress_reward * (x - ledger.ball_x) * (in_play and ledger.in_play)
         ledger.lead, ledger.ball_x, ledger.in_play = lead, x, in_play
         for index in range(len(seats)):
             seats[index].reward += attack(self.pitch.players[index].side) * paid
@@ -155,7 +159,7 @@ def _call_for_decisions(game: SoccerRules, seats: Records[Seat]) -> None:
             _keep(reading.theirs, game.races[2 * index + 1])
         reading, mind = reading_of(game, index), game.minds[index]
         seats[index].deciding = conduct.must_decide(
-            known, play, reading, mind, game.terms.defending
+            known, play, reading, mind, game.settings.defending
         )
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sandlot.core.jit import inline, kernel
-from sandlot.core.records import Doubles, Records
 from sandlot.engines.rcss.areas import HALF_LENGTH, attack
+from sandlot.jit.decorators import inline, kernel
+from sandlot.jit.records import Doubles, Records
 from sandlot.worlds.football.snapshot import Snapshot
 from sandlot.worlds.soccer.conduct import usual_stance
 from sandlot.worlds.soccer.mind import Attack, Mind, Occasion, Tactics

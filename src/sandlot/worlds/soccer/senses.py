@@ -1,15 +1,15 @@
 """The paper's six states, and continuous features. All are in the side's own frame."""
 
-from sandlot.core.geometry import clamp, dot, length, with_length
-from sandlot.core.jit import inline, kernel
-from sandlot.core.records import Floats
 from sandlot.core.world import Feature
 from sandlot.engines.rcss.areas import HALF_LENGTH, HALF_WIDTH, attack
+from sandlot.jit.decorators import inline, kernel
+from sandlot.jit.records import Floats
+from sandlot.maths.geometry import clamp, dot, length, with_length
 from sandlot.worlds.football.snapshot import Snapshot, nearest
 from sandlot.worlds.soccer import options
 from sandlot.worlds.soccer.margins import SAFEST
 from sandlot.worlds.soccer.mind import Attack, Mind, Occasion
-from sandlot.worlds.soccer.off_the_ball import tackle_chance
+from sandlot.worlds.soccer.off_the_ball import tackle_probability
 from sandlot.worlds.soccer.options import Option
 from sandlot.worlds.soccer.reading import Reading
 
@@ -87,7 +87,7 @@ def sense(known: Snapshot, reading: Reading, mind: Mind, features: Floats) -> No
     features[10], features[11] = clamp((rival - ball).real, -_FAR, _FAR), goalie
     features[12] = clamp(reading.ours.offside - ball.real, 0.0, 2.0 * _FAR)
     features[13], features[14], features[15] = beyond, behind, reading.ours.first == known.me
-    features[16] = tackle_chance(known)
+    features[16] = tackle_probability(known)
     features[17] = -SAFEST if defending else options.best_shot(known).margin
     for action in range(len(_OPTIONS)):
         option = Option(0j, -SAFEST, 0.0) if defending else option_for(known, reading, action)

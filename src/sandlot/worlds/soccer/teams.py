@@ -1,8 +1,8 @@
 """The two teams are of one size, and the left one's players come first."""
 
-from sandlot.core.jit import inline, macro, natural
-from sandlot.core.records import Records
 from sandlot.engines.rcss.pitch import Footballer
+from sandlot.jit.decorators import inline, macro, natural
+from sandlot.jit.records import Records
 from sandlot.worlds.football.snapshot import Snapshot
 
 

@@ -5,17 +5,17 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from sandlot.core.matrices import matrix_text, parse_matrix
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.settings import idle_if, text_or_file
 from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Readers, Role, World
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import new_pitch
+from sandlot.files.matrices import matrix_text, parse_matrix
 from sandlot.worlds.football.sight import SightName, new_sight
 from sandlot.worlds.soccer import headings, scene, scripted, senses
 from sandlot.worlds.soccer.formation import new_minds
 from sandlot.worlds.soccer.mind import Attack, Defence, Line, Tactics
-from sandlot.worlds.soccer.rules import Ledger, Racing, SoccerRules, Terms
+from sandlot.worlds.soccer.rules import Ledger, Racing, RewardSettings, SoccerRules
 
 REWARDS = """\
  0   0   5   5  -1  -1
@@ -111,14 +111,14 @@ class Soccer(World):
         pitch = new_pitch(Parameters.one(half_time=self.half_seconds), size, size)
         for player, mind in zip(pitch.players, minds):
             player.goalie = mind.line == Line.GOAL
-        terms = Terms.one(
+        settings = RewardSettings.one(
             paid_by_matrix=self.reward == "matrix",
             progress_reward=self.progress_reward,
             imitation_reward=self.imitation_reward,
             defending=self.defending,
         )
         return SoccerRules(
-            terms=terms,
+            settings=settings,
             ledger=Ledger.one(),
             matrix=parse_matrix(self.matrix, *_SHAPE),
             pitch=pitch,

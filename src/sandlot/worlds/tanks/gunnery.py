@@ -1,11 +1,11 @@
 """Aiming and firing."""
 
-from sandlot.core.geometry import cross, dot, scaled, square
-from sandlot.core.jit import inline, kernel
 from sandlot.engines.robocode.arena import NOBODY, WEAKEST, Parameters
 from sandlot.engines.robocode.bullets import bullet_speed
 from sandlot.engines.robocode.collisions import within_walls
 from sandlot.engines.robocode.compass import along, heading_of, relative
+from sandlot.jit.decorators import inline, kernel
+from sandlot.maths.geometry import cross, dot, scaled, square
 from sandlot.worlds.tanks.radar import Cockpit, Contact, next_position
 
 AIMS = ("straight", "half ahead", "ahead")

@@ -2,9 +2,9 @@
 
 import math
 
-from sandlot.core.jit import inline
 from sandlot.engines.robocode.arena import NOBODY
 from sandlot.engines.robocode.compass import QUARTER, relative
+from sandlot.jit.decorators import inline
 from sandlot.worlds.tanks.gunnery import work_gun
 from sandlot.worlds.tanks.radar import Cockpit, turn_radar
 

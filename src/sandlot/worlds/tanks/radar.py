@@ -3,11 +3,11 @@
 import math
 from typing import NamedTuple
 
-from sandlot.core.geometry import length, scaled, square
-from sandlot.core.jit import compiled, inline
-from sandlot.core.records import Record, Records
 from sandlot.engines.robocode.arena import NOBODY, RADAR_RATE, Event, Kind, Parameters, Robot
 from sandlot.engines.robocode.compass import heading_of, relative
+from sandlot.jit.decorators import compiled, inline
+from sandlot.jit.records import Record, Records
+from sandlot.maths.geometry import length, scaled, square
 
 LONG_AGO = -1000
 _LOST_AFTER = 10

@@ -2,18 +2,18 @@
 
 from typing import NamedTuple
 
-from sandlot.core.jit import compiled, inline, macro, natural
-from sandlot.core.records import Doubles, Flags, Floats, Record, Records
-from sandlot.core.streams import Stream, below
 from sandlot.core.world import Seat
 from sandlot.engines.robocode.arena import Arena, Robot
 from sandlot.engines.robocode.dispatch import Crew
 from sandlot.engines.robocode.turn import begin_round, play_turn, score
+from sandlot.jit.decorators import compiled, inline, macro, natural
+from sandlot.jit.records import Doubles, Flags, Floats, Record, Records
+from sandlot.maths.streams import Stream, below
 from sandlot.worlds.tanks import piloting, radar, scripted, senses
 from sandlot.worlds.tanks.radar import Cockpit, Contact, Pilot
 
 
-class Terms(Record):
+class TankSettings(Record):
     fine: bool
     energy_reward: float
     win_reward: float
@@ -28,7 +28,7 @@ class Berth(Record):
 
 @compiled
 class TanksRules(NamedTuple):
-    terms: Terms
+    settings: TankSettings
     arena: Arena
     crew: Crew
     berths: Records[Berth]
@@ -46,19 +46,21 @@ class TanksRules(NamedTuple):
             seats[index].deciding = True
 
     def step(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
-        arena, terms = self.arena, self.terms
+        arena, settings = self.arena, self.settings
         for index in range(len(seats)):
             if arena.robots[index].alive and not self.berths[index].sample:
-                piloting.command(cockpit_of(self, index), terms.fine, natural(seats[index].action))
+                piloting.command(
+                    cockpit_of(self, index), settings.fine, natural(seats[index].action)
+                )
         play_turn(arena, stream)
         for index in range(len(seats)):
             seat, robot, berth = seats[index], arena.robots[index], self.berths[index]
             if seat.terminated:
                 continue
-            seat.reward = terms.energy_reward * (_worth(robot) - berth.worth)
+            seat.reward = settings.energy_reward * (_worth(robot) - berth.worth)
             berth.worth = _worth(robot)
             if arena.round.over or not robot.alive:
-                seat.reward += terms.win_reward if robot.alive else -terms.win_reward
+                seat.reward += settings.win_reward if robot.alive else -settings.win_reward
                 seat.terminated = True
             if not berth.sample:
                 seat.deciding = _look(self, index)
@@ -66,14 +68,14 @@ class TanksRules(NamedTuple):
                 self.crew.run(arena, index)
 
     def sense(self, seat: int, features: Floats) -> None:
-        if self.terms.fine:
+        if self.settings.fine:
             senses.sense_fine(cockpit_of(self, seat), features)
         else:
             senses.sense_chapter(cockpit_of(self, seat), features)
 
     def state(self, seat: int) -> int:
         cockpit = cockpit_of(self, seat)
-        return senses.fine_state(cockpit) if self.terms.fine else senses.chapter_state(cockpit)
+        return senses.fine_state(cockpit) if self.settings.fine else senses.chapter_state(cockpit)
 
     def script(self, seat: int, script: int, stream: Stream) -> int:
         if script == scripted.HAND_CODED:
@@ -110,7 +112,7 @@ def _look(game: TanksRules, seat: int) -> bool:
         if event.robot == seat:
             radar.note(cockpit, event)
     radar.pick_target(cockpit, seat)
-    return piloting.must_decide(cockpit, game.terms.fine)
+    return piloting.must_decide(cockpit, game.settings.fine)
 
 
 @inline

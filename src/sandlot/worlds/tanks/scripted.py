@@ -1,8 +1,8 @@
 """The scripted players: Robocode's sample robots, and one that has a learner's controls."""
 
-from sandlot.core.jit import inline
 from sandlot.engines.robocode.compass import along
 from sandlot.engines.robocode.samples import Sample
+from sandlot.jit.decorators import inline
 from sandlot.worlds.tanks.gunnery import SHOTS
 from sandlot.worlds.tanks.piloting import ANTICLOCKWISE, APPROACH, CLOCKWISE, RETREAT
 from sandlot.worlds.tanks.radar import Cockpit

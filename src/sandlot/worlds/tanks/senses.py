@@ -2,12 +2,12 @@
 
 import math
 
-from sandlot.core.geometry import clamp, scaled, seen_from
-from sandlot.core.jit import inline, kernel
-from sandlot.core.records import Floats
 from sandlot.core.world import Feature
 from sandlot.engines.robocode.arena import HALF_BOX, TOP_SPEED, Parameters
 from sandlot.engines.robocode.compass import QUARTER, absolute, along
+from sandlot.jit.decorators import inline, kernel
+from sandlot.jit.records import Floats
+from sandlot.maths.geometry import clamp, scaled, seen_from
 from sandlot.worlds.tanks.radar import Cockpit
 
 _FARTHEST, _MOST_ENERGY, _MOST_ROOM = 1000.0, 200.0, 300.0

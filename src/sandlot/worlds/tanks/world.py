@@ -14,7 +14,7 @@ from sandlot.worlds.tanks import scene, senses
 from sandlot.worlds.tanks.gunnery import SHOTS
 from sandlot.worlds.tanks.piloting import CHAPTER_MOVES, MOVES
 from sandlot.worlds.tanks.radar import Contact, Pilot
-from sandlot.worlds.tanks.rules import Berth, TanksRules, Terms
+from sandlot.worlds.tanks.rules import Berth, TankSettings, TanksRules
 from sandlot.worlds.tanks.scripted import HAND_CODED, SCRIPTS
 
 _FINE_ACTIONS = tuple(f"{move}, or shoot {shot}" for move, shot in zip(MOVES, SHOTS, strict=True))
@@ -89,14 +89,14 @@ class Tanks(World):
     def new_rules(self) -> TanksRules:
         sides = [place.side for place in self.places()]
         arena = new_arena(Parameters.one(newer=self.rules == "1.11.1"), sides)
-        terms = Terms.one(
+        settings = TankSettings.one(
             fine=self.controls == "fine",
             energy_reward=self.energy_reward,
             win_reward=self.win_reward,
         )
         mates = [own == other for own in sides for other in sides]
         return TanksRules(
-            terms=terms,
+            settings=settings,
             arena=arena,
             crew=new_crew(arena),
             berths=Berth.many(len(sides)),

@@ -1,0 +1,1 @@
+"""The runtime through the interfaces of other libraries."""

@@ -1,1 +1,0 @@
-"""Sandlot through the interfaces of other libraries."""

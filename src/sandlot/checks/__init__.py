@@ -1,0 +1,1 @@
+"""Conformance, replays of recordings, and speed."""

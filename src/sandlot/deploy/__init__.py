@@ -1,0 +1,1 @@
+"""Takes a policy to the real engines."""

@@ -1,0 +1,1 @@
+"""Line-ups, evaluation, statistics and tournaments."""

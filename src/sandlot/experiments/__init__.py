@@ -1,0 +1,1 @@
+"""Sweeps and studies, on one trial runner."""

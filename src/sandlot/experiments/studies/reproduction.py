@@ -1,0 +1,155 @@
+"""Runs a study's trials on all cores, and keeps each one's result so that none is run twice.
+
+On this machine the workers are threads: the compiled loop does not hold Python's lock.
+"""
+
+import json
+import threading
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from pkgutil import resolve_name
+
+import tomli_w
+
+from sandlot.core.player import Tensors
+from sandlot.errors import SandlotError, checked_count, unknown
+from sandlot.experiments.studies.outcome import Outcome
+from sandlot.experiments.studies.study import Arm, Study, Trial
+from sandlot.experiments.workers import Cluster, Workers
+from sandlot.files.folders import claimed
+from sandlot.files.whole import PathLike, read_tensors, read_toml, write_tensors, write_whole
+from sandlot.runs.catalogue import STUDIES
+from sandlot.runs.run import REPORT
+from sandlot.runtime.pacing import Progress, Watcher, cores, unwatched
+from sandlot.worlds import VERSIONS
+
+MARKER = "study.toml"
+VERDICTS = "verdicts.json"
+MOST_SEEDS = 1000
+_QUICK_SEEDS = 2
+
+
+def reproduce(
+    study: str,
+    *,
+    quick: bool = False,
+    seeds: int | None = None,
+    scheduler: str | None = None,
+    out: PathLike | None = None,
+    watcher: Watcher = unwatched,
+) -> Outcome:
+    """Run whatever trials `out` does not yet hold, judge the claims, and write the report."""
+    if study not in STUDIES:
+        raise unknown("study", study, STUDIES)
+    design: Study = resolve_name(STUDIES[study])
+    if seeds is None:
+        seeds = _QUICK_SEEDS if quick else design.seeds
+    seeds = checked_count("seeds", seeds, 2, MOST_SEEDS)
+    folder = Path(out or Path("runs", f"{study}-quick" if quick else study))
+    marker = {"study": study, "quick": quick, "world_version": VERSIONS[design.world]}
+    trials = _Trials(folder / "trials", study, quick)
+    with claimed(folder, [MARKER, "trials"], lambda: any(folder.glob("trials/*"))):
+        _refuse_other_contents(folder, marker, will_add=bool(trials.missing(seeds)))
+        if not (folder / MARKER).exists():
+            write_whole(folder / MARKER, tomli_w.dumps(marker))
+        (folder / "trials").mkdir(exist_ok=True)
+        try:
+            trials.run_missing(seeds, scheduler, watcher)
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt("Stopped. The same command goes on from here.") from None
+        prerequisites = {arm.after for arm in design.arms}
+        notes = []
+        results = [dict[str, Tensors]() for _ in range(seeds)]
+        for arm in design.arms:
+            for seed in range(seeds)[: arm.seeds] if arm.name not in prerequisites else ():
+                results[seed][arm.name], said = trials.read(arm.name, seed)
+                notes += [f"{arm.name}, seed {seed}: {text}" for text in said]
+        outcome = Outcome(study, quick, folder / REPORT, design, results, notes)
+        write_whole(folder / VERDICTS, json.dumps(outcome.as_json(), indent=2))
+        write_whole(outcome.report, outcome.page().html())
+    return outcome
+
+
+def _refuse_other_contents(folder: Path, marker: dict[str, object], *, will_add: bool) -> None:
+    """Trials of an earlier version of the world can be reported on, but not added to."""
+    if (folder / MARKER).exists():
+        found = {"world_version": 0} | read_toml(folder / MARKER)
+        for key, value in marker.items():
+            if found.get(key) != value and (will_add or key != "world_version"):
+                raise SandlotError(
+                    f"{folder} holds trials with {key} = {found.get(key)}, and these would have "
+                    f"{value}. Choose another --out."
+                )
+    elif any((folder / name).exists() for name in ("run.toml", REPORT, VERDICTS)):
+        raise SandlotError(f"{folder} already holds other results. Choose another --out.")
+
+
+def _run_trial(study: str, arm: str, trial: Trial) -> tuple[Tensors, list[str]]:
+    design: Study = resolve_name(STUDIES[study])
+    run = next(it.run for it in design.arms if it.name == arm)
+    return run(trial), trial.notes
+
+
+class _Trials:
+    def __init__(self, folder: Path, name: str, quick: bool) -> None:
+        self._folder, self._name, self._quick = folder, name, quick
+        self._study: Study = resolve_name(STUDIES[name])
+        self._shares: dict[tuple[str, int], float] = {}
+        self._stopped = threading.Event()
+
+    def read(self, arm: str, seed: int) -> tuple[Tensors, list[str]]:
+        try:
+            result, about = read_tensors(self._path(arm, seed))
+            return result, about.get("notes", [])
+        except SandlotError as error:
+            raise SandlotError(f"{error} Delete it, and that trial is run again.") from None
+
+    def missing(self, seeds: int) -> list[tuple[Arm, int]]:
+        everything = [(arm, seed) for arm in self._study.arms for seed in range(seeds)[: arm.seeds]]
+        return [(arm, n) for arm, n in everything if not self._path(arm.name, n).exists()]
+
+    def run_missing(self, seeds: int, scheduler: str | None, watcher: Watcher) -> None:
+        missing = self.missing(seeds)
+        work = sum(arm.cost for arm, _ in missing)
+        futures: dict[tuple[str | None, int], Future[None]] = {}
+        workers = Cluster(scheduler) if scheduler else Workers(cores())
+        with ThreadPoolExecutor(workers.count) as pool, workers:
+            try:
+                for arm, seed in missing:  # in order, so a prerequisite has always started
+                    earlier = futures.get((arm.after, seed))
+                    futures[arm.name, seed] = pool.submit(self._run, workers, arm, seed, earlier)
+                waiting = set(futures.values())
+                while waiting:
+                    ended, waiting = wait(waiting, timeout=0.2)
+                    for future in ended:
+                        future.result()
+                    done = sum(
+                        arm.cost * self._shares.get((arm.name, n), 0.0) for arm, n in missing
+                    )
+                    detail = f"{len(missing) - len(waiting)} of {len(missing)} trials"
+                    watcher(Progress("Reproducing", done / work, detail))
+            finally:
+                self._stopped.set()
+                pool.shutdown(wait=False, cancel_futures=True)
+
+    def _run(
+        self, workers: Workers, arm: Arm, seed: int, prerequisite: Future[None] | None
+    ) -> None:
+        def advance(share: float) -> None:
+            if self._stopped.is_set():
+                raise CancelledError
+            self._shares[arm.name, seed] = share
+
+        if prerequisite:
+            prerequisite.result()
+        earlier = self.read(arm.after, seed)[0] if arm.after else {}
+        is_afar = isinstance(workers, Cluster)
+        trial = Trial(seed, self._quick, earlier, (lambda _: None) if is_afar else advance, [])
+        result, notes = workers.call(_run_trial, self._name, arm.name, trial)
+        write_tensors(
+            self._path(arm.name, seed), result, {"arm": arm.name, "seed": seed, "notes": notes}
+        )
+        self._shares[arm.name, seed] = 1.0
+
+    def _path(self, arm: str, seed: int) -> Path:
+        return self._folder / f"{arm}.{seed}.safetensors"

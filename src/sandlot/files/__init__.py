@@ -1,0 +1,1 @@
+"""Writing files safely, and reading the tables that people write."""

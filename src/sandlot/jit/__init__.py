@@ -1,0 +1,1 @@
+"""All that knows Numba: decorators, records, programs and the cache."""

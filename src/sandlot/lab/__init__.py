@@ -1,1 +1,0 @@
-"""The catalogue, training, run folders, evaluation and statistics."""

@@ -1,0 +1,1 @@
+"""Tables, tiles and meta-strategies, which learn inside the loop."""

@@ -1,0 +1,1 @@
+"""Learners that train networks. Their saved policies play without PyTorch."""

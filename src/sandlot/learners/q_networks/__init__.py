@@ -1,1 +1,0 @@
-"""The two networks of Ulusoy, Guzel and Bostanci. Only `trainees` and `losses` need PyTorch."""

@@ -1,0 +1,1 @@
+"""Geometry, trigonometry, random streams and sampling."""

@@ -1,0 +1,82 @@
+"""Ways of choosing among legal actions."""
+
+import math
+
+import numpy as np
+
+from sandlot.jit.decorators import inline, kernel, natural
+from sandlot.jit.records import Flags, Floats
+from sandlot.maths.streams import Stream, below, uniform
+
+_NEVER = np.float32(-math.inf)
+_BANDS = 256
+_LOG_ODDS = np.array([-math.inf, *(math.log(n / (_BANDS - n)) for n in range(1, _BANDS)), math.inf])
+_LOG_RIVALS = np.log(np.maximum(np.arange(_BANDS + 1) - 1, 1))
+
+
+@inline
+def any_legal(legal: Flags, stream: Stream) -> int:
+    count = 0
+    for allowed in legal:
+        count += allowed
+    skips = below(stream, count)
+    for action in range(len(legal)):
+        skips -= legal[action]
+        if skips < 0:
+            return action
+    return -1
+
+
+@inline
+def best_legal(values: Floats, legal: Flags, stream: Stream) -> int:
+    """The action of greatest value. Ties are drawn at random, so that a blank policy is random."""
+    best, greatest, ties = -1, -math.inf, 0
+    for action in range(len(legal)):
+        if not legal[action] or values[action] < greatest:
+            continue
+        ties = ties + 1 if values[action] == greatest else 1
+        if ties == 1 or below(stream, ties) == 0:
+            best, greatest = action, values[action]
+    return best
+
+
+@inline
+def epsilon_greedy(values: Floats, legal: Flags, epsilon: float, stream: Stream) -> int:
+    if epsilon > 0.0 and uniform(stream) < epsilon:
+        return any_legal(legal, stream)
+    return best_legal(values, legal, stream)
+
+
+@inline
+def softmax(values: Floats, legal: Flags, temperature: float, stream: Stream) -> int:
+    """An action, with a probability in proportion to exp(value / temperature)."""
+    best, greatest, second = -1, _NEVER, _NEVER
+    for action in range(len(legal)):
+        value = values[action] if legal[action] else _NEVER
+        best = action if value > greatest else best
+        greatest, second = max(greatest, value), max(second, min(greatest, value))
+    # The best comes first among the rng. Its lead mostly settles the draw, with no exponential.
+    draw, lead = uniform(stream), greatest - second
+    band = natural(int(draw * _BANDS))
+    wins = lead > temperature * (_LOG_ODDS[band + 1] + _LOG_RIVALS[min(len(legal), _BANDS)])
+    if len(legal) == 2:
+        if wins != (lead <= temperature * _LOG_ODDS[band]):
+            return best ^ int(not wins)
+    elif wins and len(legal) <= _BANDS:
+        return best
+    return _draw(values, legal, temperature, best, draw)
+
+
+@kernel
+def _draw(values: Floats, legal: Flags, temperature: float, best: int, draw: float) -> int:
+    total = 0.0
+    for action in range(len(legal)):
+        if legal[action]:
+            total += math.exp((values[action] - values[best]) / temperature)
+    left = draw * total - 1.0
+    for action in range(len(legal)):
+        if left >= 0.0 and legal[action] and action != best:
+            left -= math.exp((values[action] - values[best]) / temperature)
+            if left < 0.0:
+                return action
+    return best

@@ -1,0 +1,1 @@
+"""Networks: one forward pass in PyTorch, and one compiled that needs none."""

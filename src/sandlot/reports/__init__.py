@@ -1,0 +1,1 @@
+"""Reports, replays, pages and plots."""

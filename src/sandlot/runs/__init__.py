@@ -1,0 +1,1 @@
+"""Settings, names and run folders."""

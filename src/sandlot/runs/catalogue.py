@@ -1,0 +1,61 @@
+"""Every world, learner and study, by name. Each is imported when it is first asked for."""
+
+import inspect
+from pkgutil import resolve_name
+from typing import Any
+
+from sandlot.core.player import Learner
+from sandlot.core.world import Metric, World
+from sandlot.errors import SandlotError, unknown
+from sandlot.runs.own_code import is_own, look_up
+
+WORLDS = {
+    "keepaway": "sandlot.worlds.keepaway.world:Keepaway",
+    "corridor": "sandlot.worlds.corridor.world:Corridor",
+    "intersection": "sandlot.worlds.intersection.world:Intersection",
+    "tanks": "sandlot.worlds.tanks.world:Tanks",
+    "soccer": "sandlot.worlds.soccer.world:Soccer",
+}
+LEARNERS = {
+    "q": "sandlot.learners.classic.q_table:QLearning",
+    "meta": "sandlot.learners.classic.meta:MetaStrategy",
+    "sarsa": "sandlot.learners.classic.sarsa:Sarsa",
+    "q-net": "sandlot.learners.deep.q_networks.learners:QNetwork",
+    "autoencoder": "sandlot.learners.deep.q_networks.learners:Autoencoder",
+    "ppo": "sandlot.learners.deep.ppo.learner:PPO",
+}
+STUDIES = {
+    "keepaway": "sandlot.experiments.studies.keepaway:STUDY",
+    "corridor-strategies": "sandlot.experiments.studies.corridor_strategies:STUDY",
+    "corridor-adaptation": "sandlot.experiments.studies.corridor_adaptation:STUDY",
+    "social-laws": "sandlot.experiments.studies.social_laws:STUDY",
+    "robocode": "sandlot.experiments.studies.robocode:STUDY",
+    "uaisoccer": "sandlot.experiments.studies.uaisoccer:STUDY",
+}
+
+
+def world_class(name: str) -> type[World]:
+    found: type[World] = _class("world", name, WORLDS, World)
+    return found
+
+
+def learner_class(name: str) -> type[Learner]:
+    found: type[Learner] = _class("learner", name, LEARNERS, Learner)
+    return found
+
+
+def _class(kind: str, name: str, listed: dict[str, str], base: type) -> Any:
+    if name in listed:
+        return resolve_name(listed[name])
+    if not is_own(name):
+        raise unknown(kind, name, listed)
+    found = look_up(name)
+    if not (inspect.isclass(found) and issubclass(found, base)):
+        raise SandlotError(f"{name} is no {kind}: it must derive from sandlot.kit.{base.__name__}.")
+    lacking = sorted(getattr(found, "__abstractmethods__", ()))
+    if lacking:
+        raise SandlotError(f"{name} lacks {', '.join(lacking)}.")
+    metrics = getattr(found, "metrics", ())
+    if base is World and not (metrics and all(isinstance(it, Metric) for it in metrics)):
+        raise SandlotError(f"{name} lacks metrics: a tuple, as in (kit.Metric(...),).")
+    return found

@@ -1,0 +1,94 @@
+"""The learning curve: at most a few hundred rows, however long the run."""
+
+import csv
+import io
+from collections.abc import Sequence
+
+import numpy as np
+
+from sandlot.jit.records import Doubles
+from sandlot.runtime.game import Episodes
+
+ROWS = 512
+_LEAST_IN_A_STRETCH = 8
+_EPISODES, _TICKS = 0, 1
+
+
+class Curve:
+    """Sums over stretches of episodes. When the rows run out, neighbours merge.
+
+    The sums are the same to the bit however the episodes are handed in.
+    """
+
+    def __init__(self, metrics: Sequence[str]) -> None:
+        self.columns = ["episodes", "ticks", "reward", *metrics]
+        self.sums = np.zeros((ROWS, 2 * len(self.columns)))
+        """Of each column, and then of each one's squares."""
+
+    @property
+    def episodes(self) -> int:
+        return int(self.sums[:, _EPISODES].sum())
+
+    @property
+    def ticks(self) -> int:
+        return int(self.sums[:, _TICKS].sum())
+
+    def add(self, played: Episodes, seats: Sequence[int]) -> None:
+        """Count `played`, averaging rewards and metrics over `seats`."""
+        own = list(seats)
+        rewards = sum(played.rewards[:, seat] for seat in own) / len(own)
+        metrics = sum(played.metrics[:, seat] for seat in own) / len(own)
+        rows = np.column_stack([np.ones(len(played.ticks)), played.ticks, rewards, metrics])
+        rows = np.hstack([rows, rows**2])
+        while len(rows):
+            done, stretch = self.episodes, max(1, int(self.sums[0, _EPISODES]))
+            room = ROWS * stretch - done
+            if room == 0:
+                merged = self.sums[0::2] + self.sums[1::2]
+                self.sums = np.concatenate([merged, np.zeros_like(merged)])
+                continue
+            fitting, rows = rows[:room], rows[room:]
+            np.add.at(self.sums, (done + np.arange(len(fitting))) // stretch, fitting)
+
+    def table(self) -> dict[str, Doubles]:
+        """Episodes and ticks so far, and the other columns' means over each stretch."""
+        sums = self._stretches()
+        rows = np.hstack([sums[:, :2].cumsum(axis=0), sums[:, 2:] / sums[:, :1]])
+        return dict(zip(self.columns, rows.T))
+
+    def moments(self, column: str, points: int) -> tuple[Doubles, ...]:
+        """Ticks so far, and the column's count, mean and variance, in about `points` stretches."""
+        rows = self._stretches()
+        # A stretch of two or three episodes has an interval so wide as to flatten the curve.
+        points = max(1, min(points, len(rows), self.episodes // _LEAST_IN_A_STRETCH))
+        sums = np.array([it.sum(axis=0) for it in np.array_split(rows, points)])
+        count, index = sums[:, _EPISODES], self.columns.index(column)
+        mean, mean_square = sums[:, index] / count, sums[:, index + len(self.columns)] / count
+        return sums[:, _TICKS].cumsum(), count, mean, mean_square - mean**2
+
+    def recent(self, column: str) -> float:
+        """The column's mean over about the last twentieth of the run."""
+        sums = self._stretches()
+        last = sums[-(len(sums) // 20 + 1) :].sum(axis=0)
+        return float(last[self.columns.index(column)] / max(last[_EPISODES], 1.0))
+
+    def csv(self) -> str:
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(self.columns)
+        for episodes, ticks, *means in zip(*self.table().values()):
+            writer.writerow([int(episodes), int(ticks), *(f"{mean:.6g}" for mean in means)])
+        return text.getvalue()
+
+    def restore(self, sums: Doubles, metrics: Sequence[str]) -> None:
+        """Take `sums` whose metrics may be in another order."""
+        stored = [*self.columns[: -len(metrics)], *metrics]
+        order = [stored.index(name) for name in self.columns]
+        self.sums = np.ascontiguousarray(sums[:, [*order, *(n + len(order) for n in order)]])
+
+    def _stretches(self) -> Doubles:
+        """The rows in use. A short last one joins the one before, or it would be the noisiest."""
+        sums = self.sums[self.sums[:, _EPISODES] > 0]
+        if len(sums) > 1 and sums[-1, _EPISODES] < sums[0, _EPISODES]:
+            return np.vstack([sums[:-2], sums[-2:].sum(axis=0)])
+        return sums

@@ -1,0 +1,68 @@
+"""What there is, as plain data: for `sandlot list`, `sandlot describe` and the docs' tables."""
+
+import inspect
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import Any
+
+from sandlot.core.settings import Settings
+from sandlot.files.whole import PathLike
+from sandlot.runs.catalogue import LEARNERS, STUDIES, WORLDS, learner_class, world_class
+from sandlot.runs.own_code import Nameable, table_of
+from sandlot.runs.plan import Plan, layered, read_config
+from sandlot.runs.sources import scripted_names
+
+
+def catalogue() -> dict[str, Any]:
+    """The worlds with their scripted players, the learners and the studies."""
+    worlds = {}
+    for name in WORLDS:
+        world = world_class(name).parse({})
+        players = {role.name: scripted_names(role) for role in world.roles().values()}
+        worlds[name] = {"about": _summary(type(world)), "players": players}
+    learners = {name: {"about": _summary(learner_class(name))} for name in LEARNERS}
+    studies = {name: {"about": resolve_name(home).title} for name, home in STUDIES.items()}
+    return {"worlds": worlds, "learners": learners, "studies": studies}
+
+
+def describe(
+    world: Nameable,
+    learner: Nameable | None = None,
+    *,
+    config: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **world_settings: Any,
+) -> dict[str, Any]:
+    """A world's settings, seats, features, actions and metrics, and its learner's settings."""
+    asked = {"world": table_of(world, world_settings), "learner": table_of(learner)}
+    plan = Plan.resolve(layered(read_config(config), settings or {}, asked))
+    roles = {
+        role.name: {
+            "seats": [n for n, place in enumerate(plan.world.places()) if place.role == role],
+            "features": [feature._asdict() for feature in role.features],
+            "actions": list(role.actions),
+            "players": scripted_names(role),
+        }
+        for role in plan.world.roles().values()
+    }
+    return {
+        "world": plan.world.name,
+        "about": _summary(type(plan.world)),
+        "settings": _settings(plan.world),
+        "roles": roles,
+        "metrics": {metric.name: metric.about for metric in plan.world.metrics},
+        "learner": {"name": plan.learner.name, "settings": _settings(plan.learner)},
+    }
+
+
+def _summary(cls: type) -> str:
+    return inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
+
+
+def _settings(settings: Settings) -> dict[str, dict[str, Any]]:
+    values = settings.model_dump(mode="json")
+    fields = type(settings).model_fields.items()
+    return {
+        name: {"value": values[name], "about": " ".join((field.description or "").split())}
+        for name, field in fields
+    }

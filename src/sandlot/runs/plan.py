@@ -1,0 +1,232 @@
+"""What to train or play: defaults, then a file, then single settings, resolved and checked."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+from pydantic import Field, model_validator
+
+from sandlot.core.player import Learner, Team
+from sandlot.core.settings import Settings, idle_if
+from sandlot.core.world import Readers, World
+from sandlot.errors import SandlotError, unknown
+from sandlot.files.whole import PathLike, read_toml
+from sandlot.runs.catalogue import learner_class, world_class
+from sandlot.runs.formats import FORMAT
+from sandlot.runs.own_code import Nameable, named
+from sandlot.runs.sources import SELF
+from sandlot.runtime.game import FOREVER, LARGEST_SEED
+
+Tree: TypeAlias = dict[str, Any]
+"""Settings as `run.toml` nests them."""
+
+VERSIONED = ("sandlot", "numpy", "numba", "python")
+_TABLES = ("world", "learner", "seats")
+_MOST_OPPONENTS = 64
+
+
+class RunSetup(Settings):
+    """The settings that belong to neither the world nor the learner."""
+
+    seed: int = Field(0, ge=0, le=LARGEST_SEED)
+    ticks: int | None = Field(None, ge=1, le=FOREVER)
+    """Begin no episode after this many ticks."""
+    episodes: int | None = Field(None, ge=1, le=FOREVER)
+    role: str | None = None
+    """Whose seats the player fills. The default is the world's first role."""
+    vs: tuple[str, ...] = Field((), max_length=_MOST_OPPONENTS)
+    """Who fills the opposing seats. Of several, each episode draws one."""
+    copy_episodes: int = Field(500, ge=1, le=FOREVER)
+    """Episodes between the copies of the learner that an opponent named `self` is drawn from."""
+    seats: dict[int, str] = {}  # noqa: RUF012
+    """Who fills single seats, whatever `role` and `vs` say."""
+    init: str | None = None
+    """A run whose policy training starts from."""
+
+    @model_validator(mode="after")
+    def _one_budget(self) -> Self:
+        if self.ticks and self.episodes:
+            raise ValueError("Give ticks or episodes, not both.")
+        return self
+
+    def others(self) -> list[str]:
+        """Everyone who is named for a seat."""
+        return [*self.vs, *self.seats.values()]
+
+    def lineups(self, world: World) -> list[list[str | None]]:
+        """For each opponent, the name in each seat. None is the player in question."""
+        places = world.places()
+        for seat in self.seats:
+            if not 0 <= seat < len(places):
+                last = len(places) - 1
+                raise SandlotError(f"There is no seat {seat}. Seats run from 0 to {last}.")
+        opposing = self.opposing_seats(world)
+        return [
+            [self.seats.get(n, opponent if n in opposing else None) for n in range(len(places))]
+            for opponent in self.vs or [None]
+        ]
+
+    def own_seats(self, world: World) -> list[int]:
+        seats = [seat for seat, name in enumerate(self.lineups(world)[0]) if name is None]
+        if not seats:
+            raise SandlotError(
+                f"--seat has filled every {self.role}'s seat. Leave one for the player."
+            )
+        return seats
+
+    def opposing_seats(self, world: World) -> set[int]:
+        places = world.places()
+        own_side = next(place.side for place in places if place.role.name == self.role)
+        return {seat for seat, place in enumerate(places) if place.side != own_side}
+
+
+@dataclass(frozen=True)
+class Plan:
+    world: World
+    learner: Learner
+    setup: RunSetup
+
+    @classmethod
+    def resolve(cls, tree: Tree) -> Self:
+        """Fill in what `tree` leaves to the defaults."""
+        _refuse_misplaced(tree)
+        world = world_from(tree)
+        given = dict(tree.get("learner", {}))
+        name = str(given.pop("name", world.default_learner))
+        setup, suited = setup_from(tree, world), dict(world.learner_defaults.get(name, {}))
+        usual_ticks = suited.pop("ticks", world.default_ticks)
+        if not (setup.ticks or setup.episodes):
+            setup = setup.changed({"ticks": usual_ticks})
+        episodes = setup.episodes or (setup.ticks or 0) // world.longest_episode()
+        shares = world.learner_schedules.get(name, {})
+        schedule = {key: min(int(share * episodes), 2**40) for key, share in shares.items()}
+        learner = learner_class(name).parse({**suited, **schedule, **given}, "learner.")
+        return cls(world, learner, setup)
+
+    def idle_settings(self, readers: Readers = Readers()) -> dict[str, str]:  # noqa: B008
+        """Those that can have no effect, by dotted name, each with the reason."""
+        world, setup = self.world, self.setup
+        seats = setup.own_seats(world)
+        team = Team.of(world, seats[0], len(seats))
+        tables = {
+            "world": world.idle_settings(readers),
+            "learner": self.learner.idle_settings(world, team, continued=setup.init is not None),
+        }
+        return {
+            **{f"{table}.{name}": why for table, it in tables.items() for name, why in it.items()},
+            **idle_if(SELF not in setup.vs, f"it is for --vs {SELF}", "copy_episodes"),
+        }
+
+    def tree(self) -> Tree:
+        return {
+            **self.setup.model_dump(mode="json", exclude_none=True),
+            "world": {"name": self.world.name, **self.world.model_dump(mode="json")},
+            "learner": {
+                "name": self.learner.name,
+                **self.learner.model_dump(mode="json", exclude_none=True),
+            },
+        }
+
+
+def _refuse_misplaced(tree: Tree) -> None:
+    """A learner's setting, given as the run's or the world's, gets its own suggestion."""
+    world = tree.get("world", {})
+    if "name" not in world:
+        return
+    kind = world_class(str(world["name"]))
+    learner = learner_class(str(tree.get("learner", {}).get("name", kind.default_learner)))
+    for key in sorted({*tree, *world} - {*RunSetup.model_fields, *kind.model_fields}):
+        if key in learner.model_fields:
+            raise SandlotError(f"{key} is a setting of the learner. Did you mean 'learner.{key}'?")
+
+
+def world_from(tree: Tree) -> World:
+    given = dict(tree.get("world", {}))
+    if "name" not in given:
+        raise SandlotError('No world is named. Write world.name = "keepaway", for example.')
+    return world_class(str(given.pop("name"))).parse(given, "world.")
+
+
+def setup_from(tree: Tree, world: World) -> RunSetup:
+    given = {key: value for key, value in tree.items() if key not in ("world", "learner")}
+    for key in given:
+        if key not in RunSetup.model_fields:
+            inner = [f"world.{name}" for name in type(world).model_fields]
+            raise unknown("setting", key, [*RunSetup.model_fields, *inner, "world", "learner"])
+    if isinstance(given.get("vs"), str):
+        given["vs"] = [given["vs"]]
+    setup, roles = RunSetup.parse(given), world.roles()
+    role = setup.role or next(iter(roles))
+    if role not in roles:
+        raise unknown("role", role, roles)
+    if setup.vs and len({place.side for place in world.places()}) == 1:
+        raise SandlotError(f"{world.name} has no opposing seats for --vs. Fill one with --seat.")
+    opponents = setup.vs or ((world.default_opponent,) if world.default_opponent else ())
+    return setup.changed({"role": role, "vs": opponents})
+
+
+def read_config(path: PathLike | None) -> Tree:
+    """The settings in a TOML file, such as a run's `run.toml`."""
+    if path is None:
+        return {}
+    tree = read_toml(Path(path))
+    if not tree:
+        raise SandlotError(f"{path} holds no settings.")
+    version = tree.pop("format", FORMAT)
+    if version not in range(1, FORMAT + 1):
+        raise SandlotError(
+            f"{path} has format {version!r}, and this Sandlot reads formats 1 to {FORMAT}. "
+            "If a later Sandlot wrote it, upgrade."
+        )
+    for key in set(tree.pop("versions", ())) - set(VERSIONED):
+        raise SandlotError(
+            f"{path} has {key} under [versions], where it would have no effect. Move it up: to "
+            "[world], to [learner], or above every table."
+        )
+    return tree
+
+
+def without(tree: Tree, keys: Iterable[str]) -> Tree:
+    """`keys` are dotted."""
+    gone = set(keys)
+    return {
+        key: {name: it for name, it in value.items() if f"{key}.{name}" not in gone}
+        if key in _TABLES
+        else value
+        for key, value in tree.items()
+        if key not in gone
+    }
+
+
+def layered(*layers: Mapping[str, Any]) -> Tree:
+    """Merge nested or dotted settings, the later over the earlier. None leaves a setting alone."""
+    tree: Tree = {}
+    for layer in layers:
+        given = {key: value for key, value in layer.items() if value is not None}
+        if given.keys() & {"ticks", "episodes"}:  # a budget replaces one of either kind
+            tree.pop("ticks", None)
+            tree.pop("episodes", None)
+        for key, value in given.items():
+            table, dot, name = key.partition(".")
+            if table not in _TABLES:
+                tree[key] = value
+            elif dot or isinstance(value, Mapping):
+                _merge_table(tree.setdefault(table, {}), table, {name: value} if dot else value)
+            else:
+                raise SandlotError(f"{table} is a table: write {table}.NAME=VALUE, or [{table}].")
+    return tree
+
+
+def _merge_table(table: Tree, title: str, changes: Mapping[Any, Any]) -> None:
+    name = changes.get("name")
+    if name is not None and table.get("name", name) != name:
+        raise SandlotError(f"Settings for two {title}s were given: {table['name']} and {name}.")
+    table.update({str(key): value for key, value in changes.items() if value is not None})
+
+
+def player_names(players: Nameable | Sequence[Nameable] | None) -> list[str] | None:
+    if players is None:
+        return None
+    several = type(players) in (list, tuple)
+    return [named(player) for player in (players if several else [players])] or None

@@ -1,0 +1,52 @@
+"""What a player's name stands for. This is the one place that decides it."""
+
+from enum import Enum, auto
+from pathlib import Path
+
+from sandlot.core.world import Role, World
+from sandlot.runs.catalogue import LEARNERS
+from sandlot.runs.own_code import is_own
+
+SELF = "self"
+"""As an opponent: the player in question, or in training an earlier copy of it."""
+
+
+class Source(Enum):
+    SCRIPT = auto()
+    LEARNER = auto()
+    """The learner of a run: a side that learns beside it, or an earlier copy."""
+    CODE = auto()
+    TABLE = auto()
+    RUN = auto()
+    UNKNOWN = auto()
+
+    @property
+    def is_stored(self) -> bool:
+        return self in (Source.TABLE, Source.RUN)
+
+
+def source_of(name: str, world: World, learner: str | None = None) -> Source:
+    """Give the `learner` for a name in its line-up. A path such as ./hold is never a script."""
+    if any(name in scripted_names(role) for role in world.roles().values()):
+        return Source.SCRIPT
+    if learner is not None and name in (SELF, learner, *LEARNERS):
+        return Source.LEARNER
+    if is_own(name):
+        return Source.CODE
+    if Path(name).is_file():
+        return Source.TABLE
+    if name and (Path(name).exists() or Path(name).name != name):
+        return Source.RUN
+    return Source.UNKNOWN
+
+
+def scripted_names(role: Role) -> list[str]:
+    return ["random", *role.scripts]
+
+
+def brief(name: str, world: World) -> str:
+    """Results are passed around, so they name a folder and not its whole path."""
+    if not source_of(name, world).is_stored:
+        return name
+    last = Path(name).resolve().name
+    return f"./{last}" if source_of(last, world) == Source.SCRIPT else last

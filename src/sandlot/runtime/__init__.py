@@ -1,0 +1,1 @@
+"""The loop that plays a game, and batches of games."""

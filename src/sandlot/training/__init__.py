@@ -1,0 +1,1 @@
+"""Training, in memory and into a run folder."""

@@ -1,0 +1,174 @@
+import random
+import re
+import socket
+
+import numpy as np
+import pytest
+
+import sandlot
+from helpers import train
+from recorded_server import RecordedServer, traffic, without
+from sandlot.deploy.rcssserver import connections, messages, playing
+from sandlot.deploy.rcssserver.announcements import Announcements
+from sandlot.deploy.rcssserver.shoot_out import ShootOut
+from sandlot.engines.rcss.parameters import Parameters
+from sandlot.engines.rcss.pitch import LEFT, RIGHT, Mode, new_pitch
+
+NUMBER = r"-?\d+\.\d+"
+LEGAL = re.compile(
+    rf"(\((dash|kick|move) {NUMBER} {NUMBER}\)|\((turn|tackle|catch) {NUMBER}\))?"
+    rf'\(turn_neck {NUMBER}\)(\(say "[\w-]{{8}}"\))?(\(done\))?'
+)
+OPTIONS = {"keepaway": {"episodes": 3}, "soccer": {"team_size": 3}}
+
+
+def visit(world, cycles=None, player="random", welcomes=None, **options):
+    recorded = traffic(world)
+    with RecordedServer(welcomes or recorded[0], recorded[1] if cycles is None else cycles) as it:
+        return sandlot.connect(world, player, port=it.port, **OPTIONS[world], **options), it
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(connections, "SILENCE", 1.5)
+
+
+@pytest.mark.parametrize("hidden", ["fullstate", "see", "think"])
+def test_keepers_report_the_referees_hold_times(hidden):
+    result, server = visit("keepaway", without(hidden, traffic("keepaway")[1]))
+    assert result.ticks == 208 - 42  # the first episode was joined under way
+    assert result.metrics["hold_seconds"].mean == pytest.approx((8.6 + 4.3 + 3.7) / 3)
+    assert result.senses == ("see" if hidden == "fullstate" else "fullstate")
+    assert (result.missed_share, result.illegal_commands) == (0, 0)
+    answers = [text for cycle in server.answers for text in cycle]
+    assert all(map(LEGAL.fullmatch, answers))
+    assert any("(kick" in text for text in answers)
+    assert any("(say" in text for text in answers) == (hidden == "fullstate")
+    assert all("(done)" in text for text in answers) == (hidden != "think")
+
+
+@pytest.mark.parametrize("world", OPTIONS)
+def test_players_know_where_they_are_from_the_flags_on_either_side(world, monkeypatch):
+    cycles, errors, perceive = traffic(world)[1], [], playing.Side.perceive
+    truths = iter(cycles)
+
+    def spy(side, inboxes):
+        began = perceive(side, inboxes)
+        shown = [it for it in next(truths)[0] if it.startswith("(fullstate") and side.time]
+        for real in messages.full_state(messages.read(shown[0].encode()))[3] if shown else ():
+            if real.side == side.calls.left:
+                believed = side._pitch.players[side.own[real.number - 1]].position
+                errors.append(abs(believed - real.position * (1 if real.side == "l" else -1)))
+        return began
+
+    monkeypatch.setattr(playing.Side, "perceive", spy)
+    visit(world, without("fullstate", cycles), "random" if world == "keepaway" else "hand-coded")
+    assert len(errors) > 500
+    assert np.median(errors) < 0.15
+
+
+def test_a_match_ends_with_the_score_as_our_side_sees_it():
+    cycles = without("fullstate", traffic("soccer")[1])
+    cycles[-20][1].insert(0, "(hear 190 referee goal_r_1)")
+    result, _ = visit("soccer", cycles, "hand-coded")
+    assert (result.score, result.metrics["goal_difference"].mean) == ((1, 0), 1)
+
+
+def damaged(text, rng):
+    cut, place = rng.randrange(len(text)), rng.randrange(len(text))
+    junk = rng.choice(
+        ["(", ")", " ", "-", "99999", "0", "nan", "1e-999", '"', "\xff", "(p", "9" * 40]
+    )
+    number = rng.choice(["0", "-1", "999999", "99", "1e-300"])
+    return rng.choice(
+        [
+            text[:cut],
+            text[:cut] + ")",
+            text[:cut] + junk + text[place:],
+            re.sub(r"-?[\d.]+", lambda it: number if rng.random() < 0.1 else it[0], text),
+            f"(novelty {text})",
+        ]
+    )[:8000]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("hidden", ["fullstate", "nothing"])
+@pytest.mark.parametrize("world", OPTIONS)
+def test_lost_repeated_cut_and_unknown_messages_never_stop_the_client(world, hidden, seed):
+    rng, cycles = random.Random(seed), without(hidden, traffic(world)[1])
+    for box in (box for cycle in cycles for box in cycle):
+        sound = [it for it in box if it.startswith("(think") or " referee " in it]
+        others = [it for it in box if it not in sound]
+        copies = [it for it in others for _ in range(rng.choice([0, 1, 1, 2]))]
+        box[:] = [damaged(it, rng) if rng.random() < 0.4 else it for it in copies] + sound
+    result, server = visit(world, cycles, "hand-coded")
+    assert result.episodes == OPTIONS[world].get("episodes", 1)
+    assert all(LEGAL.fullmatch(text) for cycle in server.answers for text in cycle)
+
+
+def test_a_server_that_dies_is_named_and_what_was_learned_is_saved(impatient):
+    start = train("keepaway", episodes=1)
+    with pytest.raises(sandlot.SandlotError, match=r"silent. 2 episodes played. What .* in more"):
+        visit("keepaway", traffic("keepaway")[1][:-10], start, learn=True, out="more")
+    before, after = (it.squads["player"].tensors["weights"] for it in (start, sandlot.load("more")))
+    assert (before != after).any()
+    assert sandlot.load("more").curve()["ticks"][-1] == 171 - 42
+    assert sandlot.evaluate("keepaway", "more", episodes=2, sight="exact").episodes == 2
+
+
+def test_no_server_is_named(impatient):
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(sandlot.SandlotError, match=r"No rcssserver answers at 127\.0\.0\.1"):
+            sandlot.connect("keepaway", "hold", port=deaf.getsockname()[1])
+
+
+@pytest.mark.parametrize(
+    ("welcomes", "message"),
+    [
+        (["(error no_more_team_or_player_or_goalie)"], "Is the team full"),
+        (["(init l 4 play_on)"], "Others are playing as keepers"),
+        ([f"(init r {number} play_on)" for number in (1, 2, 3)], "keepers must join first"),
+    ],
+)
+def test_a_side_that_cannot_join_is_told_why(welcomes, message):
+    with pytest.raises(sandlot.SandlotError, match=message):
+        visit("keepaway", [], welcomes=welcomes)
+
+
+def test_a_server_that_plays_the_other_game_is_refused_and_left():
+    with (
+        RecordedServer(*traffic("keepaway")) as server,
+        pytest.raises(sandlot.SandlotError, match="server::keepaway=false"),
+    ):
+        sandlot.connect("soccer", "random", port=server.port, team_size=3)
+    assert server.goodbyes == 3
+
+
+def test_the_ball_survives_being_said():
+    word = messages.say_ball(-41.3 + 7.9j, 2.4 - 0.3j).removeprefix("(say ")
+    position, velocity = messages.heard_ball(messages.read(f"(hear 7 -20 our 2 {word}".encode()))
+    assert position == pytest.approx(-41.3 + 7.9j, abs=0.03)
+    assert velocity == pytest.approx(2.4 - 0.3j, abs=0.002)
+
+
+def test_fouls_cards_and_penalties_are_followed():
+    pitch = new_pitch(Parameters.one(), 1, 1)
+    calls = Announcements(pitch, "r")
+    for call in ("play_on", "foul_charge_l", "yellow_card_l_4"):
+        calls.hear(call)
+    assert (pitch.play.mode, pitch.play.side) == (Mode.FREE_KICK_FAULT, RIGHT)
+    for call in ("penalty_onfield_l", "penalty_setup_r", "penalty_setup_r", "penalty_ready_r"):
+        calls.hear(call)
+    assert (calls.shoot_out, calls.shooting, calls.attempts) == ("ready", LEFT, [1, 0])
+
+
+def test_a_penalty_is_taken_by_the_nearest_who_has_not_shot():
+    pitch = new_pitch(Parameters.one(), 3, 0)
+    pitch.players.position, pitch.players.goalie = [-5, 3, 8], [False, False, True]
+    shoot_out, takers = ShootOut(calls := Announcements(pitch, "l")), []
+    for call in ("penalty_setup_l", "penalty_setup_l", "penalty_setup_r") * 3:
+        calls.hear(call)
+        shoot_out.choose_taker(pitch, range(3))
+        takers.append(shoot_out.taker)
+    assert takers == [1] * 3 + [0] * 3 + [2] * 3
