@@ -22,8 +22,15 @@ torch.manual_seed(0)
 
 world = sandlot.parallel_env(Hunt)
 agents, first = world.possible_agents, world.possible_agents[0]
+# With a mask, an episode goes on until every agent has ended, and not just the first.
+whole_episodes = {"use_mask": True, "done_on_any": False}
 env = PettingZooWrapper(
-    world, return_state=True, group_map={"agents": agents}, categorical_actions=True, seed=0
+    world,
+    return_state=True,
+    group_map={"agents": agents},
+    categorical_actions=True,
+    seed=0,
+    **whole_episodes,
 )
 
 network = MLP(

@@ -12,12 +12,14 @@ import numpy as np
 
 import sandlot
 from sandlot.core.player import Player, Situation, Team, Transition
+from sandlot.core.role import Role
 from sandlot.core.scene import Backdrop, disc
-from sandlot.core.world import Feature, Metric, Place, Role, World
+from sandlot.core.spaces import Feature
+from sandlot.core.world import Metric, Place, World
 from sandlot.jit.decorators import compiled
 from sandlot.maths.sampling import any_legal
-from sandlot.runtime.game import Episodes, Game, Purpose
-from sandlot.runtime.loop import Pause
+from sandlot.runtime.game import Game, Purpose
+from sandlot.runtime.loop import Episodes, Pause
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 RECORDINGS = Path(__file__).parent / "recordings"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sandlot.adapters.gymnasium import gym_env as gym_env
+    from sandlot.adapters.outside import batch_env as batch_env
     from sandlot.adapters.pettingzoo import parallel_env as parallel_env
     from sandlot.adapters.vector import sb3_env as sb3_env
     from sandlot.adapters.vector import vector_env as vector_env
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "SandlotError": "errors",
+    "batch_env": "adapters.outside",
     "battle": "deploy.robocode.battles",
     "bench": "checks.benchmarks",
     "catalogue": "runs.descriptions",

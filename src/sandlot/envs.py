@@ -7,6 +7,6 @@ from sandlot.worlds import VERSIONS
 for _world, _version in VERSIONS.items():
     gymnasium.register(
         f"sandlot/{_world.title()}-v{_version}",
-        "sandlot.adapters.gymnasium:gym_env",
+        "sandlot.adapters.gymnasium:SandlotEnv",
         kwargs={"world": _world},
     )

@@ -1,8 +1,10 @@
 """All that a world, a player or a learner of your own needs, under one name."""
 
 from sandlot.core.player import Learner, Player, Situation, Team, Tensors, Trainer, Transition
+from sandlot.core.role import Role
 from sandlot.core.scene import Backdrop, Shape, box, disc, line, polygon
-from sandlot.core.world import Feature, Metric, Place, Role, Seat, World
+from sandlot.core.spaces import Candidates, Continuous, Discrete, Entities, Feature, Image, Vector
+from sandlot.core.world import Metric, Place, Seat, World
 from sandlot.jit.decorators import compiled, kernel
 from sandlot.jit.records import Record
 from sandlot.learners.classic.plain import PlainLearner
@@ -14,7 +16,12 @@ Trainee = Trainer
 
 __all__ = [
     "Backdrop",
+    "Candidates",
+    "Continuous",
+    "Discrete",
+    "Entities",
     "Feature",
+    "Image",
     "Learner",
     "Metric",
     "Place",
@@ -31,6 +38,7 @@ __all__ = [
     "Trainee",
     "Trainer",
     "Transition",
+    "Vector",
     "World",
     "any_legal",
     "below",

@@ -78,7 +78,6 @@ def test_a_match_that_has_begun_is_not_joined():
     [
         ("keepaway", "vs", "random"),
         ("keepaway", "seats.4", "random"),
-        ("keepaway", "copy_episodes", 7),
         ("keepaway", "world.sight", "limited"),
         ("keepaway", "world.visible_angle", 360),
         ("keepaway", "world.dropped_commands", 0.1),

@@ -64,7 +64,7 @@ def test_pretraining_makes_each_layer_sparse():
     inputs = torch.linspace(-2, 2, 200)[:, None]
     trainer.pretrain(inputs)
     for depth in (1, 2):
-        active = losses.hidden_output(trainer.networks["head"].layers[:depth], inputs)
+        active = losses.output(trainer.networks["head"].layers[:depth], inputs).sigmoid()
         assert float(active.mean()) == pytest.approx(0.1, abs=0.03)
 
 

@@ -58,14 +58,14 @@ def test_softmax_draws_in_boltzmanns_proportions(values, legal):
 
 @pytest.mark.parametrize(("episode", "temperature"), [(0, 5), (250, 2.55), (500, 0.1), (900, 0.1)])
 def test_the_temperature_falls_as_in_the_paper(episode, temperature):
-    policy = chain_trainer(QLearning()).policy
+    policy = chain_trainer(QLearning()).learning
     policy.begin(episode, 0)
     assert policy.exploration.temperature == pytest.approx(temperature)
 
 
 def test_q_learning_bootstraps_from_the_best_legal_action():
     trainer = chain_trainer(QLearning(alpha=0.5))
-    policy = trainer.policy
+    policy = trainer.learning
     policy.table.rows[policy.table.claim(0, 1)] = [2, 6]
     for legal, expected in [((True, True), 0.5 * (1 + 0.5 * 6)), ((True, False), 2)]:
         for situation in (room(0), room(1, legal=legal)):
@@ -117,30 +117,30 @@ def meta_trainer(**changes):
             0,
             4,
         ]
-    trainer.policy.begin(0, 0)
+    trainer.learning.begin(0, 0)
     return trainer
 
 
 def test_the_meta_table_and_the_chosen_strategy_learn_at_their_own_rates():
     trainer = meta_trainer()
     for situation in (room(0, first=True), room(1)):
-        assert trainer.policy.choose(situation, Stream.one()) == GO_ON
-    trainer.policy.learn(transition(room(0), GO_ON, 6.0, 0.5, room(1), GO_ON))
+        assert trainer.learning.choose(situation, Stream.one()) == GO_ON
+    trainer.learning.learn(transition(room(0), GO_ON, 6.0, 0.5, room(1), GO_ON))
     meta, choices, first, second = row(trainer, 0).reshape(4, 2).tolist()
     assert (meta, choices) == ([0, 8 + 0.5 * (6 + 4 - 8)], [0, 1])
     assert (first, second) == ([0, 0], [0, 4 + 0.25 * (6 + 2 - 4)])
 
 
-def test_epsilon_mixes_in_strategies_drawn_by_lot():
+def test_epsilon_mixes_in_strategies_drawn_at_random():
     trainer, stream = meta_trainer(strategy_epsilon=0.4), Stream.one()
     for _ in range(1000):
-        trainer.policy.choose(room(0), stream)
+        trainer.learning.choose(room(0), stream)
     assert row(trainer, 0)[2:4] == pytest.approx([200, 800], abs=40)
 
 
 def test_a_kept_strategy_lasts_the_encounter_and_is_judged_on_all_of_it():
     trainer = meta_trainer(keep_strategy=True)
-    policy, stream = trainer.policy, Stream.one()
+    policy, stream = trainer.learning, Stream.one()
     row(trainer, 1)[:2] = [99, 0]
     policy.choose(room(0, engaged=True, first=True), stream)
     policy.choose(room(1, engaged=True), stream)

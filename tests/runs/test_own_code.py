@@ -195,3 +195,35 @@ def test_a_mistake_in_own_code_gets_one_line(arguments, message):
 def test_vs_is_refused_where_there_are_no_opposing_seats():
     with pytest.raises(sandlot.SandlotError, match="no opposing seats"):
         sandlot.evaluate(Chain, "random", vs="random")
+
+
+def test_a_learner_in_the_words_of_the_released_manual_still_trains():
+    class Counter(kit.Trainee):
+        updates = 0
+
+        def player(self):
+            return kit.Player(self, gamma=1.0)
+
+        def policy(self):
+            return {"updates": np.array([self.updates])}
+
+        def tend(self, share_done=0.0):
+            self.updates += 1
+
+        def begin(self, episode, tick):
+            return self.updates > episode
+
+        def choose(self, situation, stream):
+            return 0
+
+        def learn(self, transition):
+            pass
+
+    class Counting(kit.Learner):
+        def trainee(self, team, seed, tensors):
+            return Counter()
+
+        def frozen(self, team, policy):
+            return kit.Player(Counter())
+
+    assert train(Chain, Counting, episodes=3).squads["player"].tensors["updates"] == 3

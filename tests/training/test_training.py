@@ -10,7 +10,7 @@ from sandlot import SandlotError
 from sandlot.files.folders import claimed
 from sandlot.runs.curve import ROWS, Curve
 from sandlot.runs.run import CHECKPOINT, CURVE, POLICY, SETTINGS
-from sandlot.runtime.game import Episodes
+from sandlot.runtime.loop import Episodes
 
 
 def contents(folder):

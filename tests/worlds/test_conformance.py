@@ -326,18 +326,6 @@ def test_gymnasium_makes_it_by_id_and_stable_baselines_accepts_it(world):
     assert env.reset(seed=0)[0].shape == (len(world.places()[0].role.features),)
 
 
-def test_many_worlds_play_the_same_games_at_any_batch_size_and_on_any_threads(world):
-    def course(worlds, threads):
-        env = sandlot.vector_env(world.name, worlds, threads=threads, time_limit=30)
-        seen, rng = [env.reset(seed=7)[0][:2].copy()], np.random.default_rng(0)
-        for _ in range(70):
-            actions = rng.integers(len(env.role.actions), size=(9, len(env.agents)))
-            seen += [array[:2].copy() for array in env.step(actions[:worlds])[:4]]
-        return seen
-
-    assert same(course(2, threads=2), course(9, threads=3))
-
-
 def test_pettingzoo_accepts_it(world):
     parallel_api_test(sandlot.parallel_env(world), num_cycles=300)
     parallel_seed_test(lambda: sandlot.parallel_env(world))

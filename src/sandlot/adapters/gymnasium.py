@@ -4,41 +4,23 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium import spaces
 from numpy.typing import NDArray
 
-from sandlot.adapters.outside import (
-    Camera,
-    SeatChoice,
-    Table,
-    checked_action,
-    checked_seed,
-    feature_space,
-    lay_table,
-    seat_info,
-)
+from sandlot.adapters import spaces
+from sandlot.adapters.camera import RENDER_MODES, Camera
+from sandlot.adapters.outside import OutsideSeating, SeatChoice
 from sandlot.errors import SandlotError
-from sandlot.jit.records import column
 from sandlot.runs.own_code import Nameable
-from sandlot.runtime.game import Game, Purpose
-
-_MOST_IDLE_EPISODES = 1000
+from sandlot.runtime.rows import Rows
 
 
-def gym_env(
-    world: Nameable,
-    seat: SeatChoice = 0,
-    *,
-    discrete: bool = False,
-    render_mode: str | None = None,
-    **options: Any,
-) -> "SandlotEnv":
+def gym_env(world: Nameable, seat: SeatChoice = 0, **options: Any) -> "SandlotEnv":
     """Play `seat` of `world`, or with "side" all of a role's seats, one decision at a time.
 
-    With `discrete`, an observation is the state's number, for a table. `options` are `partners`,
-    `vs`, `role` and the world's settings.
+    With `discrete=True`, an observation is the state's number, for a table. Other `options` are
+    `render_mode`, `partners`, `vs`, `role` and the world's settings.
     """
-    return SandlotEnv(lay_table(world, seat, **options), discrete, render_mode)
+    return SandlotEnv(world, seat, **options)
 
 
 class SandlotEnv(gymnasium.Env[Any, Any]):
@@ -47,64 +29,89 @@ class SandlotEnv(gymnasium.Env[Any, Any]):
     The info's `seat` is the one that must decide. Episodes in which none ever does are skipped.
     """
 
-    def __init__(self, table: Table, discrete: bool, render_mode: str | None) -> None:
-        seating = table.seating()
-        self._camera = Camera(table.world, render_mode)
-        self.metadata, self.render_mode = dict(self._camera.metadata), render_mode
-        self._seats, self._discrete = seating.own_seats, discrete
-        role = table.world.places()[self._seats[0]].role
-        self.observation_space = spaces.Discrete(role.states) if discrete else feature_space(role)
-        self.action_space = spaces.Discrete(len(role.actions))
-        self._game = Game(table.world, seating.players, seating.lineups)
-        self._seed, self._episode = checked_seed(None), 0
-        self._waiting: list[int] = []
-        self._paid = 0.0
+    metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012
+
+    def __init__(
+        self,
+        world: Nameable,
+        seat: SeatChoice = 0,
+        *,
+        discrete: bool = False,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        seating = OutsideSeating(world, seat, **options)
+        self._batch = batch = seating.batch(
+            1, dense=True, senses_waiting=False, tabular=discrete, lends_rows=True
+        )
+        self._camera, self._role = Camera(batch, render_mode), spaces.only_role(batch)
+        self.metadata, self.render_mode = self._camera.metadata, render_mode
+        states = gymnasium.spaces.Discrete(self._role.states)
+        self.observation_space = states if discrete else spaces.observation_space(self._role)
+        self.action_space = spaces.action_space(self._role)
+        self._actions, self._discrete = spaces.Actions(batch), discrete
+        self._is_seeded, self._tick = False, 0
+        self._queue: list[int] = []
+        """The agents that have yet to decide in this tick, the next one last."""
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        if seed is not None:
-            self._seed, self._episode = checked_seed(seed), 0
-        super().reset(seed=seed)
-        for _ in range(_MOST_IDLE_EPISODES):
-            self._game.start(self._seed, Purpose.TRAINING, self._episode)
-            self._episode += 1
-            self._play_on()
-            if self._waiting:
-                self._paid = 0.0
-                return self._report(self._waiting[0], int(self._game.buffers.clock.tick))
-        raise SandlotError(f"In {_MOST_IDLE_EPISODES:,} episodes, the seat never had to decide.")
+        if seed is not None or not self._is_seeded:
+            self._batch.reset(seed)
+            super().reset(seed=self._batch.seed)
+        self._is_seeded, self._tick = True, 0
+        ticks = self._take_in(self._batch.restart())[1]
+        while not self._queue:  # one agent has ended before any had to decide
+            ticks += self._play_on()[1]
+        return self._report(self._queue[-1], ticks)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        if not self._waiting:
+        if not self._queue:
             raise SandlotError("No episode is in progress. Call reset() first.")
-        buffers, seat = self._game.buffers, self._waiting[0]
-        buffers.seats[seat].action = checked_action(self._game, seat, action)
-        began = int(buffers.clock.tick)
-        self._waiting.pop(0)
-        if not self._waiting:
-            self._play_on()
-        reward, self._paid = self._earned() - self._paid, self._earned()
-        ended = not self._waiting
-        truncated = ended and bool(column(buffers.seats, "truncated")[self._seats].any())
-        shown = seat if ended else self._waiting[0]
-        observation, info = self._report(shown, int(buffers.clock.tick) - began)
-        return observation, reward, ended and not truncated, truncated, info
+        agent, reward, ticks = self._queue[-1], 0.0, 0
+        self._actions.set(agent, action, self._rows.mask[agent])
+        if len(self._queue) > 1:
+            self._queue.pop()
+        else:
+            reward, ticks = self._play_on()
+            while not (self._queue or self._is_over()):
+                more_reward, more_ticks = self._play_on()
+                reward, ticks = reward + more_reward, ticks + more_ticks
+        if self._queue:
+            observation, info = self._report(self._queue[-1], ticks)
+            return observation, reward, False, False, info
+        observation, info = self._report(agent, ticks)
+        metrics = self._batch.metrics.items()
+        info["metrics"] = {name: float(it[0, info["seat"]]) for name, it in metrics}
+        truncated = bool(self._rows.truncated.any())
+        return observation, reward, not truncated, truncated, info
 
     def render(self) -> NDArray[np.uint8]:
-        return self._camera.shoot(self._game)
+        return self._camera.shoot()
 
-    def _play_on(self) -> None:
-        buffers = self._game.buffers
-        while True:
-            self._game.play()
-            self._waiting = [seat for seat in self._seats if buffers.seats[seat].deciding]
-            if self._waiting or all(buffers.seat_states[seat].done for seat in self._seats):
-                return
+    def _play_on(self) -> tuple[float, int]:
+        self._batch.send(self._actions.array)
+        return self._take_in(self._batch.recv())
 
-    def _earned(self) -> float:
-        return float(column(self._game.buffers.seat_states, "earned")[self._seats].mean())
+    def _take_in(self, rows: Rows) -> tuple[float, int]:
+        """Returns the reward and the ticks since the last rows."""
+        deciding, began = rows.deciding.tolist(), self._tick
+        self._queue = [agent for agent in range(len(deciding) - 1, -1, -1) if deciding[agent]]
+        self._rows, self._tick = rows, rows.tick.item(0)
+        return sum(rows.reward.tolist()) / len(deciding), self._tick - began
 
-    def _report(self, seat: int, ticks: int) -> tuple[Any, dict[str, Any]]:
-        observation = self._game.state(seat) if self._discrete else self._game.sense(seat)
-        return observation, {"seat": seat, **seat_info(self._game, seat, ticks)}
+    def _is_over(self) -> bool:
+        return bool((self._rows.terminated | self._rows.truncated).all())
+
+    def _report(self, agent: int, ticks: int) -> tuple[Any, dict[str, Any]]:
+        rows = self._rows
+        info = {
+            "seat": self._batch.seats[agent],
+            "deciding": bool(self._queue),
+            "action_mask": rows.mask[agent].astype(np.int8),
+            "ticks": ticks,
+        }
+        if self._discrete:
+            return rows.records["table_state"].item(agent), info
+        return spaces.observed(self._role, rows.observation[agent].copy()), info

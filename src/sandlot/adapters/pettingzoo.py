@@ -4,21 +4,21 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
-from gymnasium import spaces
+from gymnasium import Space
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
-from sandlot.adapters.outside import Camera, checked_action, checked_seed, feature_space, seat_info
-from sandlot.core.player import OUTSIDE
-from sandlot.core.world import World
+from sandlot.adapters import spaces
+from sandlot.adapters.camera import Camera
+from sandlot.adapters.outside import OutsideSeating
 from sandlot.errors import SandlotError, unknown
-from sandlot.jit.records import Floats, column
-from sandlot.runs import idle
+from sandlot.jit.records import Floats
 from sandlot.runs.catalogue import world_class
 from sandlot.runs.own_code import Nameable, table_of
-from sandlot.runtime.game import Game, Purpose
+from sandlot.runtime.batch import Batch
+from sandlot.runtime.rows import Rows
 
-Observations: TypeAlias = dict[str, Floats]
+Observations: TypeAlias = dict[str, Any]
 Infos: TypeAlias = dict[str, dict[str, Any]]
 Step: TypeAlias = tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]
 
@@ -28,7 +28,8 @@ def parallel_env(
 ) -> "SandlotParallelEnv":
     """`world` with every seat an agent. Other keywords are the world's settings."""
     table = table_of(world, settings)
-    return SandlotParallelEnv(world_class(table.pop("name")).parse(table), render_mode)
+    seating = OutsideSeating(world_class(table.pop("name")).parse(table), "all")
+    return SandlotParallelEnv(seating.batch(1, dense=True), render_mode)
 
 
 class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
@@ -39,90 +40,88 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
     ended: TorchRL could not take them in an info, whose keys it needs to stay the same.
     """
 
-    def __init__(self, world: World, render_mode: str | None = None) -> None:
-        idle.refuse(idle.idle_in_play(world, {}, [OUTSIDE]))
-        places, self._camera = world.places(), Camera(world, render_mode)
+    def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
+        world, self._batch, self._camera = batch.world, batch, Camera(batch, render_mode)
+        places = world.places()
         self.metadata = {"name": f"sandlot_{world.name}", **self._camera.metadata}
         self.render_mode = render_mode
         self.possible_agents = [place.name for place in places]
         self.agents: list[str] = []
         self.metrics: dict[str, dict[str, float]] = {}
-        self.observation_spaces = {place.name: feature_space(place.role) for place in places}
-        self.action_spaces: dict[str, spaces.Discrete[np.int64]] = {
-            place.name: spaces.Discrete(len(place.role.actions)) for place in places
-        }
-        bounds = [(it.low, it.high) for it in self.observation_spaces.values()]
-        low, high = map(np.concatenate, zip(*bounds))
-        self.state_space = spaces.Box(low, high, dtype=np.float32)
+        self.observation_spaces = {it.name: spaces.observation_space(it.role) for it in places}
+        self.action_spaces = {it.name: spaces.action_space(it.role) for it in places}
+        self.state_space = spaces.box_of(world.state_features())
         self._seats = {place.name: seat for seat, place in enumerate(places)}
-        self._game = Game(world, [OUTSIDE], [[(0, 0)] * len(places)])
-        self._seed, self._episode = checked_seed(None), 0
-        self._paid = np.zeros(len(places))
+        self._actions, self._is_seeded, self._tick = spaces.Actions(batch), False, 0
+        self._deciding: list[bool] = []
 
-    def observation_space(self, agent: str) -> spaces.Box:
+    def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> "spaces.Discrete[np.int64]":
+    def action_space(self, agent: str) -> Space[Any]:
         return self.action_spaces[agent]
 
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
         """Begin the first episode of `seed`, or with no seed the next episode."""
-        if seed is not None:
-            self._seed, self._episode = checked_seed(seed), 0
-        self._game.start(self._seed, Purpose.TRAINING, self._episode)
-        self._episode += 1
-        self._paid[:] = 0.0
+        if seed is not None or not self._is_seeded:
+            self._batch.reset(seed)
         self.agents, self.metrics = list(self.possible_agents), {}
-        self._game.play()
-        return self._observations(), self._infos(int(self._game.buffers.clock.tick))
+        self._is_seeded, self._tick = True, 0
+        observations, *_, infos = self._by_agent(self._batch.restart())
+        return observations, infos
 
     def step(self, actions: Mapping[str, Any]) -> Step:
         if not self.agents:
             raise SandlotError("No episode is in progress. Call reset() first.")
-        buffers = self._game.buffers
-        for seat, action in self._checked(actions).items():
-            buffers.seats[seat].action = action
-        began = int(buffers.clock.tick)
-        self._game.play()
-
-        earned = column(buffers.seat_states, "earned").copy()
-        unpaid, self._paid = earned - self._paid, earned
-        live = {agent: self._seats[agent] for agent in self.agents}
-        rewards = {agent: float(unpaid[seat]) for agent, seat in live.items()}
-        terminations = {agent: bool(buffers.seats[seat].terminated) for agent, seat in live.items()}
-        truncations = {agent: bool(buffers.seats[seat].truncated) for agent, seat in live.items()}
-        observations, infos = self._observations(), self._infos(int(buffers.clock.tick) - began)
-        self.metrics |= {agent: it.pop("metrics") for agent, it in infos.items() if "metrics" in it}
-        self.agents = [agent for agent in live if agent not in self.metrics]
-        return observations, rewards, terminations, truncations, infos
+        if not actions.keys() <= self._seats.keys():
+            raise unknown("agent", str(next(iter(actions.keys() - self._seats))), self._seats)
+        for agent in self.agents:
+            seat, action = self._seats[agent], actions.get(agent)
+            if action is not None or (agent in actions and self._deciding[seat]):
+                self._actions.set(seat, action)
+            elif self._deciding[seat]:
+                raise SandlotError(f"{agent} must decide, and was given no action.")
+        self._batch.send(self._actions.array)
+        step = _, _, terminations, truncations, _ = self._by_agent(self._batch.recv())
+        if True in terminations.values() or True in truncations.values():
+            self.agents = [it for it in self.agents if not (terminations[it] or truncations[it])]
+            metrics = self._batch.metrics.items()
+            self.metrics = {
+                agent: {name: float(values[0, seat]) for name, values in metrics}
+                for agent, seat in self._seats.items()
+                if agent not in self.agents
+            }
+        return step
 
     def state(self) -> Floats:
-        """What every seat senses, one after another: for a central critic."""
-        return np.concatenate([self._game.sense(seat) for seat in self._seats.values()])
+        """For a central critic: the world's global state, or else what every seat senses."""
+        state: Floats = self._batch.global_states()[0]
+        return state
 
     def render(self) -> NDArray[np.uint8]:
-        return self._camera.shoot(self._game)
+        return self._camera.shoot()
 
-    def _checked(self, actions: Mapping[str, Any]) -> dict[int, int]:
-        """The deciding seats' actions. Nothing is played unless all of them are good."""
-        for agent in actions:
-            if agent not in self._seats:
-                raise unknown("agent", str(agent), self._seats)
-        chosen = {}
+    def _by_agent(self, rows: Rows) -> Step:
+        ticks = rows.tick.item(0) - self._tick
+        self._tick, self._deciding = self._tick + ticks, rows.deciding.tolist()
+        paid, ended, stopped = (
+            rows.reward.tolist(),
+            rows.terminated.tolist(),
+            rows.truncated.tolist(),
+        )
+        features, masks, roles = rows.observation, rows.mask.view(np.int8), self._batch.roles
+        observations, rewards, terminations, truncations, infos = {}, {}, {}, {}, {}
         for agent in self.agents:
             seat = self._seats[agent]
-            if self._game.buffers.seats[seat].deciding:
-                if agent not in actions:
-                    raise SandlotError(f"{agent} must decide, and was given no action.")
-                chosen[seat] = checked_action(self._game, seat, actions[agent])
-            elif actions.get(agent) is not None:
-                checked_action(self._game, seat, actions[agent])
-        return chosen
-
-    def _observations(self) -> Observations:
-        return {agent: self._game.sense(self._seats[agent]) for agent in self.agents}
-
-    def _infos(self, ticks: int) -> Infos:
-        return {agent: seat_info(self._game, self._seats[agent], ticks) for agent in self.agents}
+            role = roles[seat]
+            observations[agent] = spaces.observed(role, features[seat, : len(role.features)])
+            rewards[agent], terminations[agent], truncations[agent] = (
+                paid[seat],
+                ended[seat],
+                stopped[seat],
+            )
+            mask = masks[seat, : len(role.actions)]
+            infos[agent] = {"deciding": self._deciding[seat], "action_mask": mask, "ticks": ticks}
+        return observations, rewards, terminations, truncations, infos

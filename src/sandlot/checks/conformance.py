@@ -17,7 +17,8 @@ from sandlot.reports.pictures import Painter
 from sandlot.runs.catalogue import LEARNERS, WORLDS
 from sandlot.runs.own_code import Nameable, is_own, look_up, named, table_of, where_raised
 from sandlot.runs.plan import Plan, layered
-from sandlot.runtime.game import Episodes, Game, Purpose
+from sandlot.runtime.game import Game, Purpose
+from sandlot.runtime.loop import Episodes
 from sandlot.runtime.pacing import Progress, Watcher, unwatched
 from sandlot.runtime.random_player import RANDOM
 from sandlot.training.session import Session
@@ -203,7 +204,9 @@ def _its_scripted_players_play(world: World) -> None:
             game = Game(world, [RANDOM, Player(script=int(script))], [lineup], tick_by_tick=True)
             for _ in _ticks(game, _TICKS // 4):
                 action = game.buffers.seats[seat].action
-                _require(0 <= action < len(role.actions), f"{name} chose the action {action}")
+                _require(
+                    0 <= action < max(1, len(role.actions)), f"{name} chose the action {action}"
+                )
 
 
 def _plays_legal_actions(match: Match) -> None:

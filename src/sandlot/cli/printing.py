@@ -156,9 +156,13 @@ def replays(results: Sequence["Replay"]) -> None:
 
 
 def speeds(results: Sequence["Speed"]) -> None:
-    rows = [
-        (it.world, it.learner, *("n/a" if n is None else f"{n:,.0f}" for n in astuple(it)[2:]))
-        for it in results
-    ]
-    print("Per CPU-second: late in training, and alone, with random players that sense.\n")
-    table(["World", "Learner", "Ticks", "Agent-steps", "Decisions alone", "Peak MB"], rows)
+    def shown(number: float | None) -> str:
+        return "n/a" if number is None else f"{number:,.{0 if number > 10 else 2}f}"
+
+    print("Per CPU-second: late in training; then with random players, alone and in batch_env.\n")
+    learning, playing = (
+        ["Ticks", "Agent-steps"],
+        ["Decisions alone", "In a batch", "Gain on 2 threads"],
+    )
+    rows = [(it.world, it.learner, *map(shown, astuple(it)[2:])) for it in results]
+    table(["World", "Learner", *learning, *playing, "Peak MB"], rows)

@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
+from sandlot.core.role import Control, Role
 from sandlot.core.settings import Named
-from sandlot.core.world import Role, World
+from sandlot.core.world import World
 from sandlot.jit.decorators import compiled
-from sandlot.jit.records import Flags, Floats
+from sandlot.jit.records import Flags, Floats, Records
 from sandlot.maths.streams import Stream
 
 Tensors: TypeAlias = dict[str, NDArray[Any]]
@@ -32,6 +34,9 @@ class Situation(NamedTuple):
     """This is the seat's first decision in the episode."""
     everyone: Floats
     """[seat, feature]: what each senses, if the player `reads_everyone`."""
+    controls: Floats = np.zeros(0, np.float32)
+    """If the role has controls, a compiled policy writes its action here, and returns 0."""
+    control_ranges: Records[Control] = Control.many(0)
 
 
 @compiled
@@ -81,13 +86,17 @@ class Player(NamedTuple):
     policy: Policy | None = None
     script: int | None = None
     gamma: float | None = None
-    """The discount a tick, if the policy is a `LearningPolicy` that is to learn."""
+    """The discount a tick, if the policy is to learn, or the player is outside."""
     reads_features: bool = False
     reads_everyone: bool = False
     reads_state: bool = False
-    remembers: bool = False
-    """A frozen policy keeps something between decisions, so one copy cannot play two games."""
+    constants: tuple[Any, ...] = ()
+    """The arrays of a frozen policy that never change, so that many games can share them."""
     label: str = "a player"
+
+    @property
+    def is_outside(self) -> bool:
+        return self.policy is None and self.script is None
 
 
 OUTSIDE = Player()

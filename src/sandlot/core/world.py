@@ -3,35 +3,18 @@
 import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Annotated, Any, ClassVar, NamedTuple, Protocol
 
 from pydantic import Field
 
+from sandlot.core.role import Role
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.settings import Named
+from sandlot.core.spaces import MOST_CONTROLS, Feature
 from sandlot.jit.records import Doubles, Flags, Floats, Record, Records
 from sandlot.maths.streams import Stream
 
 LONGEST_EPISODE = 100_000
-
-
-class Feature(NamedTuple):
-    name: str
-    unit: str
-    low: float
-    high: float
-    tile_width: float
-    """How far a tile coder should generalise along this feature."""
-
-
-class Role(NamedTuple):
-    name: str
-    features: tuple[Feature, ...]
-    actions: tuple[str, ...]
-    states: int
-    """How many values `Rules.state` can take."""
-    scripts: Mapping[str, int]
-    """The scripted players, each with the number that `Rules.script` knows it by."""
 
 
 class Place(NamedTuple):
@@ -89,8 +72,10 @@ class Readers(NamedTuple):
 class Seat(Record):
     """What passes between the rules and a seat. The loop clears `reward`, `deciding` and `cut`."""
 
+    controls: Annotated[Floats, MOST_CONTROLS]
+    """Its latest action, if that has several parts or is continuous: each head's numbers."""
     action: int
-    """The seat's latest choice."""
+    """Its latest action, if that is one choice."""
     reward: float
     """Earned in this tick."""
     deciding: bool
@@ -107,6 +92,9 @@ class Rules(Protocol):
     """A game in progress: a `@compiled` NamedTuple whose arrays and records hold all its state.
 
     `legal[seat, action]` starts each episode with all of the seat's actions allowed.
+
+    Two methods are optional. A world with `global_features` writes them in `sense_globally(state)`.
+    If a role has controls, its scripts write them in `control(seat, script, stream, controls)`.
     """
 
     def reset(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
@@ -139,6 +127,8 @@ class World(Named):
     """If not, a tournament treats the sides as partners."""
     plays_to_the_limit: ClassVar[bool] = False
     """The time limit is an episode's usual end, and cuts nothing short."""
+    measured_at_the_end: ClassVar[bool] = True
+    """A seat's metrics may depend on what happens after it has ended."""
     has_encounters: ClassVar[bool] = True
     """False says that the rules never set `Seat.engaged`."""
     default_learner: ClassVar[str] = "q"
@@ -169,6 +159,18 @@ class World(Named):
     def longest_episode(self) -> int:
         """In ticks."""
         return self.time_limit
+
+    def global_features(self) -> tuple[Feature, ...]:
+        """The world's own global state, for critics, if it offers one."""
+        return ()
+
+    def state_features(self) -> tuple[Feature, ...]:
+        """Its global state, or else what each seat senses, one after another."""
+        return self.global_features() or tuple(f for it in self.places() for f in it.role.features)
+
+    def constants(self, rules: Any) -> tuple[Any, ...]:
+        """The arrays in `rules` that no game changes, so that many games can share them."""
+        return ()
 
     def lessons(self) -> tuple[Lesson, ...]:
         return ()

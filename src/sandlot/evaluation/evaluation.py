@@ -28,7 +28,8 @@ from sandlot.runs.plan import (
 )
 from sandlot.runs.run import Run, load
 from sandlot.runs.sources import SELF, Source, brief, scripted_names, source_of
-from sandlot.runtime.game import Episodes, Game, Purpose
+from sandlot.runtime.game import Game, Purpose, count_cut_short
+from sandlot.runtime.loop import Episodes
 from sandlot.runtime.pacing import Progress, Watcher, spells, unwatched
 
 MOST_EPISODES = 1_000_000
@@ -206,7 +207,7 @@ def judge_seated(
 ) -> Evaluation:
     played = play_seated(world, seating, seed, episodes, advance)
     metrics = estimates(world.metrics, played.metrics[:, seating.own_seats].mean(axis=1))
-    cut_short = played.cut_short(world, seating.own_seats)
+    cut_short = count_cut_short(played, world, seating.own_seats)
     return Evaluation(episodes, int(played.ticks.sum()), metrics, cut_short=cut_short)
 
 

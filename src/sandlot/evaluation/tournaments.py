@@ -25,6 +25,7 @@ from sandlot.runs import idle
 from sandlot.runs.catalogue import world_class
 from sandlot.runs.own_code import Nameable, named, table_of
 from sandlot.runs.sources import Source, source_of
+from sandlot.runtime.game import count_cut_short
 from sandlot.runtime.pacing import Progress, Watcher, unwatched
 
 MOST_PLAYERS = 64
@@ -96,7 +97,7 @@ def tournament(
             advance = partial(_advance, watcher, 2 * done + way, 2 * len(pairs))
             played = play_seated(match.world, seating, match.setup.seed, episodes, advance)
             results = played.metrics[:, :, 0]
-            cut_short += played.cut_short(match.world, own + rest)
+            cut_short += count_cut_short(played, match.world, own + rest)
             for row, column, group in ((one, other, own), (other, one, rest)):
                 scores[row, column, :, way] = results[:, own + rest if cross_play else group].mean(
                     axis=1

@@ -24,6 +24,9 @@ _SECONDS_TO_CONNECT = 10.0
 class Workers(ExitStack):
     """`call` blocks, and `count` threads may be in it at once. Leaving the block stops all work."""
 
+    is_here = True
+    """Calls run in this process."""
+
     def __init__(self, count: int) -> None:
         super().__init__()
         self.count = count
@@ -34,6 +37,8 @@ class Workers(ExitStack):
 
 class Processes(Workers):
     """Each has a pool to itself, so that one's death takes no other's trial with it."""
+
+    is_here = False
 
     def __init__(self, count: int) -> None:
         super().__init__(count)
@@ -88,6 +93,8 @@ def _follow(parent: int) -> None:
 
 class Cluster(Workers):
     """Dask itself runs a dead worker's trials again. `files` are modules for every worker."""
+
+    is_here = False
 
     def __init__(self, scheduler: str, files: Iterable[Path] = ()) -> None:
         if find_spec("distributed") is None:

@@ -1,5 +1,6 @@
 """Hands a nest of tuples, arrays, records and numbers to compiled code as one address."""
 
+import ctypes
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
@@ -8,9 +9,9 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, lower_builtin, type_callable
 
-from sandlot.jit.records import Integers
+from sandlot.jit.records import Floats, Integers
 
 WORD = ir.IntType(64)
 _NOT_NEGATIVE = WORD(2**40 - 1)
@@ -54,6 +55,21 @@ def unpacker(kind: Any) -> Any:
         return _rebuild(context, builder, kind, _loads(builder, args[0]))
 
     return intrinsic(lambda typing_context, address: (kind(types.int64), generate))
+
+
+_FLOATS = types.Array(types.float32, 1, "C")
+
+
+def floats_at(address: int | np.int64, count: int) -> Floats:
+    """An array that another program has handed over by its address."""
+    return np.ctypeslib.as_array((ctypes.c_float * count).from_address(int(address)))
+
+
+# Not by `overload`: without reference counts, no compiled function may return an array.
+type_callable(floats_at)(lambda context: lambda address, count: _FLOATS)
+lower_builtin(floats_at, types.int64, types.int64)(
+    lambda context, builder, signature, args: _rebuild(context, builder, _FLOATS, iter(args))
+)
 
 
 def _loads(builder: Any, address: Any) -> Iterator[Any]:

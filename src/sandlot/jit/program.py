@@ -9,25 +9,30 @@ import logging
 import pickle
 import threading
 from collections.abc import Callable
+from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 from weakref import WeakValueDictionary
 
 import numba
+import numpy as np
 from numba import types
 from numba.core import serialize
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 from sandlot.errors import SandlotError
 from sandlot.jit import cache, decorators, packing
+from sandlot.jit.copies import Copies
 from sandlot.jit.diagnosis import explained
 from sandlot.jit.fingerprint import Fingerprint, fingerprint
-from sandlot.jit.records import Record
+from sandlot.jit.records import Record, Records, column
 
 log = logging.getLogger("sandlot.compile")
 
@@ -56,13 +61,13 @@ class Program:
         self, label: str, function: Callable[..., int], *values: object, compiled: bool = True
     ) -> None:
         """If it is not to be `compiled`, other programs call back into Python for it."""
-        self._function, self._values, self._entry = function, values, None
+        self._label, self._function, self._values, self._entry = label, function, list(values), None
         if decorators.ENABLED and compiled:
             self._result = result = _machine_code(label, function, _type_of(label, values))
             self._entry = result.entry_point
             self._code = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
-            self._packed = packing.pack(values)
-            self._words = self._packed.ctypes.data
+            packed = packing.pack(values)
+            self._packed, self._words = packed.data, packed.ctypes.data
         else:
             self._code, self._words = _CALLBACK_ADDRESS, id(self)
             _uncompiled[id(self)] = self
@@ -79,6 +84,40 @@ class Program:
 
     def attach(self, link: Link) -> None:
         link.code, link.words = self._code, self._words
+
+    def attach_copies(self, copies: Copies, links: Records[Link]) -> object:
+        """Link to this program on each copy of its values, for as long as the result is kept."""
+        if self._entry is None:
+            each = (copies.one(tuple(self._values), index) for index in range(copies.count))
+            programs = [Program(self._label, self._function, *it, compiled=False) for it in each]
+            for program, link in zip(programs, links):
+                program.attach(link)
+            return programs
+        packed = copies.packed(tuple(self._values))
+        column(links, "code")[:] = self._code
+        column(links, "words")[:] = packed.ctypes.data + packed.strides[0] * np.arange(len(links))
+        return self, packed
+
+    def rebind(self, index: int, arrays: Any) -> None:
+        """Replace one of its values, a NamedTuple of arrays, with one that differs in lengths."""
+        if self._entry is None:
+            arrays = arrays._make(it.view(np.recarray) if it.dtype.names else it for it in arrays)
+        else:
+            place = self._starts[index]
+            for array in arrays:
+                self._packed[place], self._packed[place + 1] = _address(array), len(array)
+                place += 1 + array.ndim
+        self._values[index] = arrays
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        """Of each value's words."""
+        return list(accumulate((len(packing.pack(it)) for it in self._values), initial=0))
+
+
+def _address(array: NDArray[Any]) -> int:
+    """`array.ctypes.data` takes four times as long."""
+    return ctypes.addressof(ctypes.c_char.from_buffer(array)) if array.size else 0  # type: ignore[arg-type]
 
 
 def _type_of(label: str, values: tuple[object, ...]) -> Any:
@@ -106,11 +145,6 @@ _CALLBACK = _CONVENTION(_call_back)
 _CALLBACK_ADDRESS = ctypes.cast(_CALLBACK, ctypes.c_void_p).value or 0
 
 
-def call(link: Link, first: int, second: int) -> int:
-    """Run the linked program."""
-    return _uncompiled[int(link.words)](first, second)
-
-
 def _generate_jump(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     convention = context.call_conv
     kind = convention.get_function_type(types.int64, _WORDS)
@@ -124,11 +158,13 @@ def _generate_jump(context: Any, builder: Any, signature: Any, args: Any) -> Any
 _jump = intrinsic(
     lambda context, code, first, second, words: (types.int64(types.int64, *_WORDS), _generate_jump)
 )
-overload(call, jit_options={**decorators.OPTIONS, "forceinline": True})(
-    lambda link, first, second: (
-        lambda link, first, second: _jump(link.code, first, second, link.words)
-    )
-)
+
+
+@decorators.compiles_to(lambda link, first, second: _jump(link.code, first, second, link.words))
+def call(link: Link, first: int, second: int) -> int:
+    """Run the linked program."""
+    return _uncompiled[int(link.words)](first, second)
+
 
 # `_compile` gives each copy of `_entry` its own values for these two.
 _function: Any = None

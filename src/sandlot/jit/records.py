@@ -30,18 +30,21 @@ class Records(Protocol[Item_co]):
 
 
 class Record:
-    """Declares a record: fields are `bool`, `int`, an `IntEnum`, `float` or `complex`."""
+    """Declares a record: fields are `bool`, `int`, an `IntEnum`, `float` or `complex`.
+
+    A field that is `Annotated[Floats, n]` holds n of them.
+    """
 
     dtype: ClassVar[np.dtype[Any]]
 
     def __init_subclass__(cls) -> None:
         # Inherited fields go last, or Numba would apply its experimental record subtyping.
-        hints = reversed(get_type_hints(cls).items())
+        hints = reversed(get_type_hints(cls, include_extras=True).items())
         fields = {name: kind for name, kind in hints if name != "dtype"}
         for name in fields:
             if hasattr(np.record, name):
                 raise TypeError(f"{cls.__name__}.{name} would be hidden by NumPy's own {name!r}.")
-        formats = [(name, _FORMATS.get(kind, np.int64)) for name, kind in fields.items()]
+        formats = [(name, _format(kind)) for name, kind in fields.items()]
         cls.dtype = np.dtype(formats, align=True)
 
     @classmethod
@@ -56,6 +59,11 @@ class Record:
     @classmethod
     def one(cls, **values: object) -> Self:
         return cast("Self", _lone(np.asarray(cls.many(1, **values))))
+
+
+def _format(kind: Any) -> Any:
+    shape = getattr(kind, "__metadata__", None)
+    return (np.float32, shape) if shape else _FORMATS.get(kind, np.int64)
 
 
 class _Lone(np.record):  # type: ignore[misc]

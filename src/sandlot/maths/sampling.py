@@ -19,12 +19,11 @@ def any_legal(legal: Flags, stream: Stream) -> int:
     count = 0
     for allowed in legal:
         count += allowed
-    skips = below(stream, count)
-    for action in range(len(legal)):
-        skips -= legal[action]
-        if skips < 0:
-            return action
-    return -1
+    skips, action = below(stream, count), 0
+    for allowed in legal:  # with no branch, which chance would make unpredictable
+        skips -= allowed
+        action += skips >= 0
+    return action if count else -1
 
 
 @inline

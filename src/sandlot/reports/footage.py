@@ -9,7 +9,8 @@ from sandlot.core.world import Place
 class Decision(NamedTuple):
     seat: int
     features: list[float]
-    action: int
+    action: int | list[float]
+    """A choice, or a role's controls."""
 
 
 class Frame(NamedTuple):

@@ -21,7 +21,7 @@ class Painter:
     def __init__(self, backdrop: Backdrop, width: int = 480) -> None:
         span = backdrop.bottom_right - backdrop.top_left
         self._origin, self._scale = backdrop.top_left, width * _OVERSAMPLING / span.real
-        height = round(width * span.imag / span.real)
+        height = 2 * max(1, round(width * span.imag / span.real / 2))  # video encoders need it even
         size = (width * _OVERSAMPLING, height * _OVERSAMPLING)
         self._ground = Image.new("RGB", size, backdrop.colour)
         self._draw(self._ground, backdrop.shapes)

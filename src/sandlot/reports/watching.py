@@ -115,8 +115,13 @@ def film_episode(game: Game, title: str, player_names: list[str], ticks: int) ->
     while not frames or (buffers.clock.playing and len(frames) <= ticks):
         game.play()
         decisions = [
-            Decision(index, game.sense(index).tolist(), int(seat.action))
-            for index, seat in enumerate(buffers.seats)
+            Decision(
+                index,
+                game.sense(index).tolist(),
+                seat.controls[: state.control_count].astype(float).round(2).tolist()
+                or int(seat.action),
+            )
+            for index, (seat, state) in enumerate(zip(buffers.seats, buffers.seat_states))
             if seat.deciding
         ]
         rewards = column(buffers.seat_states, "earned").tolist()

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from sandlot.core.player import Player, Team, Tensors
+from sandlot.core.role import Role
 from sandlot.core.settings import text_or_file
-from sandlot.core.world import Role
 from sandlot.errors import SandlotError
 from sandlot.files.matrices import matrix_text, parse_matrix
 from sandlot.learners.classic.q_table import QLearning, QPolicy

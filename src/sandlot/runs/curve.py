@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sandlot.jit.records import Doubles
-from sandlot.runtime.game import Episodes
+from sandlot.runtime.loop import Episodes
 
 ROWS = 512
 _LEAST_IN_A_STRETCH = 8

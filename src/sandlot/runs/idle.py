@@ -14,7 +14,7 @@ from sandlot.runs.plan import Plan, RunSetup, Tree, layered, read_config, withou
 
 def readers_among(players: Iterable[Player]) -> Readers:
     players = list(players)
-    outside = any(it.policy is None and it.script is None for it in players)
+    outside = any(it.is_outside for it in players)
     return Readers(
         features=outside or any(it.reads_features for it in players),
         states=outside or any(it.reads_state for it in players),

@@ -171,7 +171,7 @@ def own_player(name: str, team: Team) -> Player:
     elif inspect.isfunction(thing):
         _check_call(name, thing, 1, "such a function takes only the features")
     policy: Any = thing if hasattr(thing, "choose") else _OfFeatures(thing)
-    return Player(policy, reads_features=True, reads_state=True, remembers=True, label=name)
+    return Player(policy, reads_features=True, reads_state=True, label=name)
 
 
 def _check_call(name: str, function: Callable[..., Any], arguments: int, rule: str) -> None:

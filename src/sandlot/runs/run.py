@@ -19,8 +19,9 @@ import numpy as np
 import tomli_w
 
 from sandlot.core.player import Player, Team, Tensors
+from sandlot.core.role import Role
 from sandlot.core.tensors import checked
-from sandlot.core.world import Role, World
+from sandlot.core.world import World
 from sandlot.errors import SandlotError
 from sandlot.files.folders import claimed
 from sandlot.files.whole import PathLike, read_tensors, write_tensors, write_whole

@@ -3,7 +3,8 @@
 from enum import Enum, auto
 from pathlib import Path
 
-from sandlot.core.world import Role, World
+from sandlot.core.role import Role
+from sandlot.core.world import World
 from sandlot.runs.catalogue import LEARNERS
 from sandlot.runs.own_code import is_own
 

@@ -9,13 +9,13 @@ from sandlot.jit.decorators import compiled, inline, natural
 from sandlot.jit.program import Link, call
 from sandlot.jit.records import Doubles, Flags, Integers, Records
 from sandlot.maths.streams import below, subkey
-from sandlot.runtime.buffers import Ask, Buffers
+from sandlot.runtime.buffers import Ask, Buffers, accept, credit, settle
 
 
 class PlayerLink(Link):
     """A `Player`, as the loop sees it."""
 
-    external: bool
+    outside: bool
     scripted: bool
     script: int
     learns: bool
@@ -33,158 +33,171 @@ class Pause(IntEnum):
     UPDATE = 1
     """A policy cannot begin the next episode without help from Python."""
     OUTSIDE = 2
-    """An external seat must decide, or has ended."""
+    """An outside seat must decide, or has ended."""
     TICK = 3
     """A tick has passed, and the caller wants to see each."""
 
 
 @compiled
-class Table(NamedTuple):
-    """Who sits where, and the results so far."""
+class LoopSetup(NamedTuple):
+    """The rules, and who sits where."""
 
     rules: Link
-    occupants: Records[PlayerLink]
+    players: Records[PlayerLink]
     lineups: Integers
-    """[lineup, seat, (occupant, member)]. Each episode draws one lineup."""
+    """[lineup, seat, (player, member)]. Each episode draws one lineup."""
     time_limit: int
     tick_by_tick: bool
-    episode_ticks: Integers
-    episode_truncations: Flags
-    episode_rewards: Doubles
-    episode_metrics: Doubles
+
+
+@compiled
+class Episodes(NamedTuple):
+    ticks: Integers
+    rewards: Doubles
+    """[episode, seat]"""
+    metrics: Doubles
+    """[episode, seat, metric]"""
+    truncations: Flags
+    """[episode, seat]"""
 
 
 @inline
-def play(until_episode: int, until_tick: int, table: Table, buffers: Buffers) -> int:
+def play(
+    until_episode: int, until_tick: int, setup: LoopSetup, log: Episodes, buffers: Buffers
+) -> int:
     """Play on, but begin no episode once either count is reached. Returns a `Pause`."""
     clock = buffers.clock
     while True:
         if clock.playing:
-            _tick(table, buffers)
+            _tick(setup, buffers)
         elif clock.episode >= until_episode or clock.total_ticks >= until_tick:  # noqa: SIM114
             return Pause.ENOUGH.value
-        elif clock.logged == len(table.episode_ticks):
+        elif clock.logged == len(log.ticks):
             return Pause.ENOUGH.value
-        elif _learners_are_ready(table):
-            _begin_episode(table, buffers)
+        elif _learners_are_ready(setup):
+            _begin_episode(setup, buffers)
         else:
             return Pause.UPDATE.value
 
         wanted_outside = anyone_left = clock.all_sensed = False
         for seat in range(len(buffers.seats)):
             if not buffers.seat_states[seat].done:
-                wanted_outside |= _attend(table, buffers, seat)
+                wanted_outside |= _attend(setup, buffers, seat)
                 anyone_left |= not buffers.seat_states[seat].done
         if not anyone_left:
-            _end_episode(table, buffers)
+            _end_episode(setup, log, buffers)
         if wanted_outside:
             return Pause.OUTSIDE.value
-        if table.tick_by_tick:
+        if setup.tick_by_tick:
             return Pause.TICK.value
 
 
 @inline
-def _learners_are_ready(table: Table) -> bool:
+def _learners_are_ready(setup: LoopSetup) -> bool:
     ready = True
-    for occupant in table.occupants:
-        if occupant.learns and not call(occupant, Ask.BEGIN.value, 0):
+    for player in setup.players:
+        if player.learns and not call(player, Ask.BEGIN.value, 0):
             ready = False
     return ready
 
 
 @inline
-def _begin_episode(table: Table, buffers: Buffers) -> None:
+def _begin_episode(setup: LoopSetup, buffers: Buffers) -> None:
     clock = buffers.clock
     key = subkey(clock.key, clock.episode)
     buffers.world_stream.position = subkey(key, 0)
-    lineup = below(buffers.world_stream, len(table.lineups))
+    lineup = below(buffers.world_stream, len(setup.lineups))
     for index in range(len(buffers.seats)):
         seat, state = buffers.seats[index], buffers.seat_states[index]
         seat.action, seat.reward = 0, 0.0
         seat.deciding = seat.terminated = seat.truncated = state.done = False
-        state.player = table.lineups[lineup, index, 0]
-        state.member = table.lineups[lineup, index, 1]
-        state.script = table.occupants[natural(state.player)].script
+        state.player = setup.lineups[lineup, index, 0]
+        state.member = setup.lineups[lineup, index, 1]
+        player = setup.players[natural(state.player)]
+        state.script, state.gamma, state.learns = player.script, player.gamma, player.learns
+        state.has_had_row = state.told_of_end = False
+        for number in range(state.control_count):
+            seat.controls[number] = buffers.controls[index, number].low
         state.last_action, state.earned = NO_ACTION, 0.0
-        state.reward, state.discount, state.ticks = 0.0, 1.0, 0
+        settle(state)
         buffers.streams[index].position = subkey(key, index + 1)
         for action in range(buffers.legal.shape[1]):
             buffers.legal[index, action] = action < state.action_count
     clock.tick, clock.playing = 0, True
-    call(table.rules, Ask.RESET.value, 0)
+    call(setup.rules, Ask.RESET.value, 0)
 
 
 @inline
-def _tick(table: Table, buffers: Buffers) -> None:
+def _tick(setup: LoopSetup, buffers: Buffers) -> None:
     for seat in buffers.seats:
         seat.reward, seat.deciding, seat.cut = 0.0, False, False
-    call(table.rules, Ask.STEP.value, 0)
+    call(setup.rules, Ask.STEP.value, 0)
     buffers.clock.tick += 1
     buffers.clock.total_ticks += 1
+    is_time_up = buffers.clock.tick >= setup.time_limit
     for index in range(len(buffers.seats)):
         seat, state = buffers.seats[index], buffers.seat_states[index]
         if not state.done:
-            state.earned += seat.reward
-            state.reward += state.discount * seat.reward
-            state.discount *= 0.0 if seat.cut else table.occupants[natural(state.player)].gamma
-            state.ticks += 1
-            if buffers.clock.tick >= table.time_limit and not seat.terminated:
+            credit(state, seat)
+            if is_time_up and not seat.terminated:
                 seat.truncated = True
 
 
 @inline
-def _attend(table: Table, buffers: Buffers, index: int) -> bool:
-    """Get the seat's decision, or close its state. True if that is Python's to do."""
+def _attend(setup: LoopSetup, buffers: Buffers, index: int) -> bool:
+    """Get the seat's decision, or note its end. True if that is Python's to do."""
     seat, state = buffers.seats[index], buffers.seat_states[index]
-    occupant = table.occupants[natural(state.player)]
+    player = setup.players[natural(state.player)]
     if seat.terminated or seat.truncated:
         state.done, seat.deciding = True, False
-        if occupant.learns and state.last_action != NO_ACTION:
-            _consult(table, buffers, index)
-        return occupant.external
+        if player.learns and state.last_action != NO_ACTION:
+            _consult(setup, buffers, index)
+        return player.outside
     if not seat.deciding:
         return False
-    if occupant.scripted:
-        seat.action = call(table.rules, Ask.SCRIPT.value, index)
-    elif not occupant.external:
-        action = _consult(table, buffers, index)
-        if not (0 <= action < state.action_count and buffers.legal[index, action]):
+    if player.scripted:
+        seat.action = call(setup.rules, Ask.SCRIPT.value, index)
+        if state.control_count and not accept(buffers, index, 0):
+            raise SandlotError("A script chose an action that is not legal.")
+    elif not player.outside:
+        action = _consult(setup, buffers, index)
+        if not accept(buffers, index, action):
             raise SandlotError("A player chose an action that is not legal.")
-        seat.action = state.last_action = action
+        state.last_action = action
         state.last_state = state.state
-        state.reward, state.discount, state.ticks = 0.0, 1.0, 0
-        if occupant.learns and occupant.reads_features:
+        settle(state)
+        if player.learns and player.reads_features:
             for feature in range(state.feature_count):
                 buffers.last_features[index, feature] = buffers.features[index, feature]
-    return occupant.external
+    return player.outside
 
 
 @inline
-def _consult(table: Table, buffers: Buffers, seat: int) -> int:
+def _consult(setup: LoopSetup, buffers: Buffers, seat: int) -> int:
     state = buffers.seat_states[seat]
-    occupant = table.occupants[natural(state.player)]
-    if occupant.reads_everyone:
+    player = setup.players[natural(state.player)]
+    if player.reads_everyone:
         if not buffers.clock.all_sensed:
             for anyone in range(len(buffers.seats)):
-                call(table.rules, Ask.SENSE.value, anyone)
+                call(setup.rules, Ask.SENSE.value, anyone)
         buffers.clock.all_sensed = True
-    elif occupant.reads_features:
-        call(table.rules, Ask.SENSE.value, seat)
-    if occupant.reads_state:
-        state.state = call(table.rules, Ask.STATE.value, seat)
-    return call(occupant, Ask.CHOOSE.value, seat)
+    elif player.reads_features:
+        call(setup.rules, Ask.SENSE.value, seat)
+    if player.reads_state:
+        state.state = call(setup.rules, Ask.STATE.value, seat)
+    return call(player, Ask.CHOOSE.value, seat)
 
 
 @inline
-def _end_episode(table: Table, buffers: Buffers) -> None:
+def _end_episode(setup: LoopSetup, log: Episodes, buffers: Buffers) -> None:
     clock = buffers.clock
-    table.episode_ticks[clock.logged] = clock.tick
+    log.ticks[clock.logged] = clock.tick
     for seat in range(len(buffers.seats)):
-        call(table.rules, Ask.MEASURE.value, seat)
-        table.episode_truncations[clock.logged, seat] = buffers.seats[seat].truncated
-        table.episode_rewards[clock.logged, seat] = buffers.seat_states[seat].earned
+        call(setup.rules, Ask.MEASURE.value, seat)
+        log.truncations[clock.logged, seat] = buffers.seats[seat].truncated
+        log.rewards[clock.logged, seat] = buffers.seat_states[seat].earned
         for metric in range(buffers.metrics.shape[1]):
-            table.episode_metrics[clock.logged, seat, metric] = buffers.metrics[seat, metric]
+            log.metrics[clock.logged, seat, metric] = buffers.metrics[seat, metric]
     clock.logged += 1
     clock.episode += 1
     clock.playing = False

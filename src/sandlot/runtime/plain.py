@@ -21,6 +21,12 @@ class Plain:
 
     def choose(self, situation: Situation, stream: Stream) -> int:
         given = self._player.choose(_copied(situation), stream)
+        if len(situation.controls):
+            if np.shape(given) != situation.controls.shape:
+                count = len(situation.controls)
+                raise SandlotError(f"{self._label} chose {given!r}, and must give {count} numbers.")
+            situation.controls[:] = given
+            return 0
         action = given.item() if hasattr(given, "item") and np.prod(given.shape) == 1 else given
         legal = np.flatnonzero(situation.legal).tolist()
         if not isinstance(action, Integral) or action not in legal:

@@ -20,8 +20,8 @@ from sandlot.runs.history import History
 from sandlot.runs.plan import Plan, RunSetup
 from sandlot.runs.run import Checkpoint, Squad, load
 from sandlot.runs.sources import SELF, Source, source_of
-from sandlot.runtime.game import FOREVER, Episodes, Game, Purpose
-from sandlot.runtime.loop import Pause
+from sandlot.runtime.game import FOREVER, Game, Purpose, count_cut_short
+from sandlot.runtime.loop import Episodes, Pause
 from sandlot.runtime.pacing import spells
 from sandlot.runtime.random_player import RANDOM
 
@@ -114,7 +114,7 @@ class Session:
             until_episode = min(until_episode, next_copy)
             pause, played = game.play(until_episode, until_tick), game.collect()
             self.curve.add(played, self.seating.own_seats)
-            self._cut_short += played.cut_short(game.world, self.seating.own_seats)
+            self._cut_short += count_cut_short(played, game.world, self.seating.own_seats)
             if pause == Pause.UPDATE:
                 update(game, self.trainers.values(), self.share_done)
             if self.curve.episodes == next_copy:
@@ -168,6 +168,11 @@ class Session:
             raise SandlotError("Only one role can be filled with learning opponents.")
         seed = subkey(self.plan.setup.seed, seats[0])
         team = Team.of(world, seats[0], len(seats))
+        if team.role.controls():
+            raise SandlotError(
+                f"{learner.name} makes one discrete choice, and a {team.role.name}'s action has "
+                "several parts or is continuous. Train through sandlot.batch_env or an adapter."
+            )
         start, init = self._starting_point(side, seats), self.plan.setup.init
         try:
             self.trainers[side] = learner.trainer(team, seed, start)

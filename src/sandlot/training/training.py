@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -135,9 +136,13 @@ def training_plan(tree: Tree) -> Plan:
 def _carry_out(session: Session, run: Run, watcher: Watcher, *, report: bool) -> Run:
     """Nothing is written until there is progress to save, so an early failure loses nothing."""
 
-    def save() -> float:
+    @cache
+    def begin_to_change() -> None:
         (run.path / REPORT).unlink(missing_ok=True)  # it would no longer be true
         run.write_settings()
+
+    def save() -> float:
+        begin_to_change()
         run.write_progress(session.checkpoint(), session.policies())
         return time.monotonic()
 

@@ -23,8 +23,8 @@ from sandlot.files.whole import PathLike
 from sandlot.runs.plan import Plan
 from sandlot.runs.run import Run, load, new_run, refuse_taken
 from sandlot.runs.sources import Source, source_of
-from sandlot.runtime.game import Episodes, Game, Purpose
-from sandlot.runtime.loop import Pause
+from sandlot.runtime.game import Game, Purpose, count_cut_short
+from sandlot.runtime.loop import Episodes, Pause
 from sandlot.runtime.pacing import Progress, Watcher, deferred_interrupt, unwatched
 from sandlot.training.session import Session, update
 from sandlot.worlds.keepaway.rules import KeepawayRules
@@ -254,5 +254,5 @@ class _Visitor(ExitStack):
             missed_share=side.missed / max(side.cycles, 1),
             illegal_commands=side.errors,
             run=self.run,
-            cut_short=sum(it.cut_short(world, self._own) for it in self._played),
+            cut_short=sum(count_cut_short(it, world, self._own) for it in self._played),
         )

@@ -14,7 +14,6 @@ from sandlot.runs.run import SETTINGS, load
 _OPPONENTS = "the opponents are whoever else joins it"
 _IDLE = {
     "vs": _OPPONENTS,
-    "copy_episodes": _OPPONENTS,
     "world.sight": "players use fullstate if the server sends it, and otherwise what they see",
     "world.visible_angle": "start the server with server::visible_angle instead",
     "world.dropped_commands": "every command is sent",

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sandlot.core.player import Policy
-from sandlot.core.world import Role
+from sandlot.core.role import Role
 from sandlot.errors import SandlotError
 from sandlot.learners.classic.meta import MetaPolicy
 from sandlot.learners.classic.q_table import QPolicy

@@ -4,8 +4,8 @@ On this machine the workers are threads: the compiled loop does not hold Python'
 """
 
 import json
-import threading
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -13,14 +13,15 @@ import tomli_w
 
 from sandlot.core.player import Tensors
 from sandlot.errors import SandlotError, checked_count, unknown
+from sandlot.experiments.runner import Advance, Task, run_tasks
 from sandlot.experiments.studies.outcome import Outcome
-from sandlot.experiments.studies.study import Arm, Study, Trial
+from sandlot.experiments.studies.study import Arm, Study, Tally, Trial
 from sandlot.experiments.workers import Cluster, Workers
 from sandlot.files.folders import claimed
 from sandlot.files.whole import PathLike, read_tensors, read_toml, write_tensors, write_whole
 from sandlot.runs.catalogue import STUDIES
 from sandlot.runs.run import REPORT
-from sandlot.runtime.pacing import Progress, Watcher, cores, unwatched
+from sandlot.runtime.pacing import Watcher, cores, unwatched
 from sandlot.worlds import VERSIONS
 
 MARKER = "study.toml"
@@ -53,17 +54,15 @@ def reproduce(
         if not (folder / MARKER).exists():
             write_whole(folder / MARKER, tomli_w.dumps(marker))
         (folder / "trials").mkdir(exist_ok=True)
-        try:
-            trials.run_missing(seeds, scheduler, watcher)
-        except KeyboardInterrupt:
-            raise KeyboardInterrupt("Stopped. The same command goes on from here.") from None
+        trials.run_missing(seeds, scheduler, watcher)
         prerequisites = {arm.after for arm in design.arms}
-        notes = []
+        tallies = {arm.name: Tally() for arm in design.arms}
         results = [dict[str, Tensors]() for _ in range(seeds)]
         for arm in design.arms:
             for seed in range(seeds)[: arm.seeds] if arm.name not in prerequisites else ():
-                results[seed][arm.name], said = trials.read(arm.name, seed)
-                notes += [f"{arm.name}, seed {seed}: {text}" for text in said]
+                results[seed][arm.name], tally = trials.read(arm.name, seed)
+                tallies[arm.name].update(tally)
+        notes = [f"{arm}: {note}" for arm, tally in tallies.items() for note in tally.notes()]
         outcome = Outcome(study, quick, folder / REPORT, design, results, notes)
         write_whole(folder / VERDICTS, json.dumps(outcome.as_json(), indent=2))
         write_whole(outcome.report, outcome.page().html())
@@ -84,23 +83,23 @@ def _refuse_other_contents(folder: Path, marker: dict[str, object], *, will_add:
         raise SandlotError(f"{folder} already holds other results. Choose another --out.")
 
 
-def _run_trial(study: str, arm: str, trial: Trial) -> tuple[Tensors, list[str]]:
+def _run_trial(
+    study: str, arm: str, seed: int, quick: bool, earlier: Tensors, advance: Advance
+) -> tuple[Tensors, dict[str, int]]:
     design: Study = resolve_name(STUDIES[study])
-    run = next(it.run for it in design.arms if it.name == arm)
-    return run(trial), trial.notes
+    trial = Trial(seed, quick, earlier, advance, Tally())
+    return next(it.run for it in design.arms if it.name == arm)(trial), dict(trial.tally)
 
 
 class _Trials:
     def __init__(self, folder: Path, name: str, quick: bool) -> None:
         self._folder, self._name, self._quick = folder, name, quick
         self._study: Study = resolve_name(STUDIES[name])
-        self._shares: dict[tuple[str, int], float] = {}
-        self._stopped = threading.Event()
 
-    def read(self, arm: str, seed: int) -> tuple[Tensors, list[str]]:
+    def read(self, arm: str, seed: int) -> tuple[Tensors, dict[str, int]]:
         try:
             result, about = read_tensors(self._path(arm, seed))
-            return result, about.get("notes", [])
+            return result, about.get("tally", {})
         except SandlotError as error:
             raise SandlotError(f"{error} Delete it, and that trial is run again.") from None
 
@@ -109,47 +108,20 @@ class _Trials:
         return [(arm, n) for arm, n in everything if not self._path(arm.name, n).exists()]
 
     def run_missing(self, seeds: int, scheduler: str | None, watcher: Watcher) -> None:
-        missing = self.missing(seeds)
-        work = sum(arm.cost for arm, _ in missing)
-        futures: dict[tuple[str | None, int], Future[None]] = {}
-        workers = Cluster(scheduler) if scheduler else Workers(cores())
-        with ThreadPoolExecutor(workers.count) as pool, workers:
-            try:
-                for arm, seed in missing:  # in order, so a prerequisite has always started
-                    earlier = futures.get((arm.after, seed))
-                    futures[arm.name, seed] = pool.submit(self._run, workers, arm, seed, earlier)
-                waiting = set(futures.values())
-                while waiting:
-                    ended, waiting = wait(waiting, timeout=0.2)
-                    for future in ended:
-                        future.result()
-                    done = sum(
-                        arm.cost * self._shares.get((arm.name, n), 0.0) for arm, n in missing
-                    )
-                    detail = f"{len(missing) - len(waiting)} of {len(missing)} trials"
-                    watcher(Progress("Reproducing", done / work, detail))
-            finally:
-                self._stopped.set()
-                pool.shutdown(wait=False, cancel_futures=True)
+        if tasks := [self._task(arm, seed) for arm, seed in self.missing(seeds)]:
+            workers = Cluster(scheduler) if scheduler else Workers(cores())
+            run_tasks(tasks, workers, "Reproducing", watcher)
 
-    def _run(
-        self, workers: Workers, arm: Arm, seed: int, prerequisite: Future[None] | None
-    ) -> None:
-        def advance(share: float) -> None:
-            if self._stopped.is_set():
-                raise CancelledError
-            self._shares[arm.name, seed] = share
+    def _task(self, arm: Arm, seed: int) -> Task:
+        def prepare() -> Callable[[Advance], object]:
+            earlier = self.read(arm.after, seed)[0] if arm.after else {}
+            return partial(_run_trial, self._name, arm.name, seed, self._quick, earlier)
 
-        if prerequisite:
-            prerequisite.result()
-        earlier = self.read(arm.after, seed)[0] if arm.after else {}
-        is_afar = isinstance(workers, Cluster)
-        trial = Trial(seed, self._quick, earlier, (lambda _: None) if is_afar else advance, [])
-        result, notes = workers.call(_run_trial, self._name, arm.name, trial)
-        write_tensors(
-            self._path(arm.name, seed), result, {"arm": arm.name, "seed": seed, "notes": notes}
-        )
-        self._shares[arm.name, seed] = 1.0
+        def keep(finished: tuple[Tensors, dict[str, int]]) -> None:
+            about = {"arm": arm.name, "seed": seed, "tally": finished[1]}
+            write_tensors(self._path(arm.name, seed), finished[0], about)
+
+        return Task((arm.name, seed), prepare, keep, arm.cost, after=(arm.after, seed))
 
     def _path(self, arm: str, seed: int) -> Path:
         return self._folder / f"{arm}.{seed}.safetensors"

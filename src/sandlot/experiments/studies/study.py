@@ -1,6 +1,7 @@
 """What a study is made of, and how a claim is judged."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias
@@ -12,11 +13,25 @@ from sandlot.evaluation.seating import Seating
 from sandlot.evaluation.statistics import Estimate
 from sandlot.reports.pages import Block
 from sandlot.runs.plan import Plan, layered
-from sandlot.runtime.game import Episodes
+from sandlot.runtime.loop import Episodes
 from sandlot.training.session import Session
 
 Results: TypeAlias = Mapping[str, Tensors]
 """One seed's results, by arm."""
+
+
+class Tally(Counter[str]):
+    """What a reader of some trials' results must know: their shortfalls, and episodes cut short."""
+
+    def count(self, phase: str, cut_short: int, episodes: int) -> None:
+        self.update({f"{phase} cut short": cut_short, phase: episodes})
+
+    def notes(self) -> list[str]:
+        notes = [f"{text} ({count} times)" for text, count in self.items() if text.endswith(".")]
+        for phase in ("training", "evaluation"):
+            remarks = cut_short_remark(self[f"{phase} cut short"], self[phase])
+            notes += [f"In {phase}: {it}" for it in remarks]
+        return notes
 
 
 class Trial(NamedTuple):
@@ -28,8 +43,8 @@ class Trial(NamedTuple):
     """What the arm named in `Arm.after` gave for this seed."""
     advance: Callable[[float], None]
     """Call it often, with the share that is done. It raises when the study is stopped."""
-    notes: list[str]
-    """What a reader of its results must know. `train` and `judge` add to it."""
+    tally: Tally
+    """`train` and `judge` add to it."""
 
     def session(self, *settings: Mapping[str, Any]) -> Session:
         return Session(Plan.resolve(layered(*settings, {"seed": self.seed})))
@@ -43,14 +58,13 @@ class Trial(NamedTuple):
             self.advance(session.share_done)
             yield played
         history = session.history()
+        self.tally.count("training", history.cut_short, history.episodes)
         if shortfall := history.shortfall(session.plan):
-            self.notes.append(shortfall)
-        cut_short = cut_short_remark(history.cut_short, history.episodes)
-        self.notes.extend(f"In training: {it}" for it in cut_short)
+            self.tally[shortfall] += 1
 
     def judge(self, world: World, seating: Seating, episodes: int) -> dict[str, Estimate]:
         judged = judge_seated(world, seating, self.seed, episodes, lambda _: self.advance(1.0))
-        self.notes.extend(judged.remarks())
+        self.tally.count("evaluation", judged.cut_short, episodes)
         return judged.metrics
 
 

@@ -1,17 +1,16 @@
 """Runs a sweep's missing trials. Each becomes a run folder, and its result marks it as finished."""
 
 import json
-import threading
 from collections.abc import Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from sandlot.errors import SandlotError, checked_count
+from sandlot.experiments.runner import Task, run_tasks
 from sandlot.experiments.sweeps.grid import Grid, read_grid
 from sandlot.experiments.sweeps.summary import RESULTS, Sweep, Trial
-from sandlot.experiments.sweeps.trials import Job, is_single_file, run_trial
+from sandlot.experiments.sweeps.trials import Finished, Job, is_single_file, run_trial
 from sandlot.experiments.workers import Cluster, Processes, Workers
 from sandlot.files.folders import claimed
 from sandlot.files.whole import PathLike, write_whole
@@ -20,7 +19,7 @@ from sandlot.runs.formats import upgraded_result
 from sandlot.runs.own_code import where_raised
 from sandlot.runs.plan import Plan
 from sandlot.runs.run import REPORT, Run
-from sandlot.runtime.pacing import Progress, Watcher, cores, unwatched
+from sandlot.runtime.pacing import Watcher, cores, unwatched
 
 RESULT = "result.json"
 _MARKER = ".sweep"
@@ -48,11 +47,8 @@ def sweep(
         raise SandlotError(f"{folder} already holds other results. Choose another --out.")
     with claimed(folder, [_MARKER], (folder / "trials").exists):
         (folder / _MARKER).touch()
-        runner = _Runner(grid, folder / "trials")
-        try:
-            runner.run_missing(scheduler, count, watcher)
-        except KeyboardInterrupt:
-            raise KeyboardInterrupt("Stopped. The same command goes on from here.") from None
+        runner = _Trials(grid, folder / "trials")
+        runner.run_missing(scheduler, count, watcher)
         summary = Sweep(folder, grid, [runner.read(*trial) for trial in runner.trials()])
         write_whole(folder / RESULTS, summary.csv())
         write_whole(summary.report, summary.page().html())
@@ -62,7 +58,7 @@ def sweep(
     return summary
 
 
-class _Runner:
+class _Trials:
     def __init__(self, grid: Grid, folder: Path) -> None:
         self._grid, self._folder = grid, folder
         plans = {n: cell.plan for n, cell in enumerate(grid.cells) if isinstance(cell.plan, Plan)}
@@ -70,7 +66,6 @@ class _Runner:
         self._jobs = {n: Job.of(it, grid.eval_episodes) for n, it in plans.items()}
         self._keys = {n: job.key() for n, job in self._jobs.items()}
         self._faults: dict[tuple[int, int], str] = {}
-        self._stopped, self._ended = threading.Event(), list[None]()
 
     def trials(self) -> Iterator[tuple[int, int]]:
         return ((cell, seed) for cell in range(len(self._grid.cells)) for seed in self._grid.seeds)
@@ -91,27 +86,9 @@ class _Runner:
     def run_missing(self, scheduler: str | None, count: int, watcher: Watcher) -> None:
         by_path = {self._path(*it): it for it in self.trials() if it[0] in self._jobs}
         missing = [trial for path, trial in by_path.items() if not (path / RESULT).exists()]
-        if not missing:
-            return
-        pool, total = None, len(missing)
-        try:
-            with self._workers(scheduler, min(count, total)) as workers:
-                pool, missing = ThreadPoolExecutor(workers.count), missing[::-1]
-                try:
-                    busy = {pool.submit(self._work, workers, missing) for _ in range(workers.count)}
-                    while busy:
-                        ended, busy = wait(busy, timeout=0.2)
-                        for future in ended:
-                            future.result()
-                        detail = (
-                            f"{len(self._ended):,} of {total:,} trials, {len(self._faults)} failed"
-                        )
-                        watcher(Progress("Sweeping", len(self._ended) / total, detail))
-                finally:
-                    self._stopped.set()
-        finally:
-            if pool:
-                pool.shutdown()
+        if missing:
+            tasks = [self._task(*trial, is_local=scheduler is None) for trial in missing]
+            run_tasks(tasks, self._workers(scheduler, min(count, len(tasks))), "Sweeping", watcher)
 
     def _workers(self, scheduler: str | None, count: int) -> Workers:
         modules = {name: file for job in self._jobs.values() for name, file in job.modules.items()}
@@ -125,31 +102,21 @@ class _Runner:
         single = {Path(str(file)) for name, file in modules.items() if is_single_file(name)}
         return Cluster(scheduler, single)
 
-    def _work(self, workers: Workers, missing: list[tuple[int, int]]) -> None:
-        while not self._stopped.is_set():
-            try:
-                cell, seed = missing.pop()
-            except IndexError:
-                return
-            trial = partial(run_trial, self._jobs[cell], seed, not isinstance(workers, Cluster))
-            try:
-                finished = trial(self._go_on) if type(workers) is Workers else workers.call(trial)
-            except (Exception, SystemExit) as error:
-                self._faults[cell, seed] = (
-                    str(error) if isinstance(error, SandlotError) else where_raised(error)
-                )
-            else:
-                plan, path = self._plans[cell], self._path(cell, seed)
-                path.mkdir(parents=True, exist_ok=True)
-                run = Run(path, replace(plan, setup=plan.setup.changed({"seed": seed})))
-                run.write_settings()
-                run.write_progress(finished.checkpoint, finished.policies)
-                write_whole(path / RESULT, json.dumps(finished.result))
-            self._ended.append(None)
+    def _task(self, cell: int, seed: int, *, is_local: bool) -> Task:
+        def keep(finished: Finished) -> None:
+            plan, path = self._plans[cell], self._path(cell, seed)
+            path.mkdir(parents=True, exist_ok=True)
+            run = Run(path, replace(plan, setup=plan.setup.changed({"seed": seed})))
+            run.write_settings()
+            run.write_progress(finished.checkpoint, finished.policies)
+            write_whole(path / RESULT, json.dumps(finished.result))
 
-    def _go_on(self) -> None:
-        if self._stopped.is_set():
-            raise CancelledError
+        def fail(error: BaseException) -> None:
+            is_plain = isinstance(error, SandlotError)
+            self._faults[cell, seed] = str(error) if is_plain else where_raised(error)
+
+        work = partial(run_trial, self._jobs[cell], seed, is_local)
+        return Task((cell, seed), lambda: work, keep, fail=fail)
 
     def _path(self, cell: int, seed: int) -> Path:
         return self._folder / f"{self._keys[cell]}-{seed}"

@@ -81,9 +81,7 @@ class Finished(NamedTuple):
     policies: dict[str, Squad]
 
 
-def run_trial(
-    job: Job, seed: int, is_local: bool, advance: Callable[[], None] = lambda: None
-) -> Finished:
+def run_trial(job: Job, seed: int, is_local: bool, advance: Callable[[float], None]) -> Finished:
     for name, file in job.modules.items():
         module, _, attribute = name.rpartition(":")
         if file:
@@ -106,7 +104,7 @@ def run_trial(
         }
         session = Session(Plan.resolve(layered(tree, moved, {"seed": seed})))
         for _ in session.play():
-            advance()
+            advance(session.share_done)
         judged = judge_seated(session.plan.world, session.frozen_seating(), seed, job.eval_episodes)
     metrics = {name: estimate.mean for name, estimate in judged.metrics.items()}
     checkpoint = session.checkpoint()

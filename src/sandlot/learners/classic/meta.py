@@ -174,9 +174,7 @@ class MetaStrategy(TableLearner):
 
     def frozen(self, team: Team, policy: Tensors) -> Player:
         frozen = self._policy(team, policy, learning=False)
-        return Player(
-            frozen, reads_state=True, remembers=self.keep_strategy, label="a meta-strategy"
-        )
+        return Player(frozen, reads_state=True, constants=frozen.table, label="a meta-strategy")
 
     def sub_strategy(self, policy: Tensors, strategy: int) -> Tensors:
         """One sub-strategy, as a policy of the learner `q`."""

@@ -186,7 +186,9 @@ class QLearning(TableLearner):
     def frozen(self, team: Team, policy: Tensors) -> Player:
         table = self._table(team, policy, len(team.role.actions), learning=False)
         exploration = self._exploration(learning=False)
-        return Player(QPolicy(table, exploration), reads_state=True, label="a Q-table")
+        return Player(
+            QPolicy(table, exploration), reads_state=True, constants=table, label="a Q-table"
+        )
 
 
 class TableTrainer(Trainer):

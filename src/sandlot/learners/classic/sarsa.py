@@ -192,7 +192,8 @@ class Sarsa(Learner):
         return _SarsaTrainer(policy, self.gamma)
 
     def frozen(self, team: Team, policy: Tensors) -> Player:
-        return Player(self._values(team, policy), reads_features=True, label="tile values")
+        values = self._values(team, policy)
+        return Player(values, reads_features=True, constants=(values.weights,), label="tile values")
 
     def _values(self, team: Team, tensors: Tensors | None) -> TileValues:
         features, actions = len(team.role.features), len(team.role.actions)

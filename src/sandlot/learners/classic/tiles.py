@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sandlot.core.world import Feature
+from sandlot.core.spaces import Feature
 from sandlot.errors import SandlotError
 from sandlot.jit.decorators import compiled, natural
 from sandlot.jit.records import Doubles, Floats, Integers

@@ -69,7 +69,7 @@ function startReplay(root) {
     if (when < 0) lines.push("Has not yet had to decide.");
     else {
       const [action, ...values] = footage.frames[when].decisions[seat];
-      lines.push(`At tick ${when} it chose “${footage.roles[role].actions[action]}”, sensing:`);
+      lines.push(`At tick ${when} it chose “${footage.roles[role].actions[Array.isArray(action) ? -1 : action] ?? action.join(", ")}”, sensing:`);
       footage.roles[role].features.forEach(([name, unit], index) => {
         const row = rows.insertRow();
         for (const text of [name, values[index], unit]) row.insertCell().textContent = text;

@@ -52,8 +52,9 @@ class CorridorRules(NamedTuple):
         _look_around(self, seats)
 
     def sense(self, seat: int, features: Floats) -> None:
+        state = self.agents[seat].state
         for digit in range(len(features)):
-            features[digit] = self.agents[seat].state >> 2 * digit & 3
+            features[digit] = state >> 2 * digit & 3
 
     def state(self, seat: int) -> int:
         return self.agents[seat].state

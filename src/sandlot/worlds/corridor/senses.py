@@ -7,7 +7,7 @@ if it has a compass, for the way that it should go.
 from enum import IntEnum
 from typing import Literal, TypeAlias
 
-from sandlot.core.world import Feature
+from sandlot.core.spaces import Feature
 
 FieldOfView: TypeAlias = Literal["rectangle", "diamond", "cross"]
 

@@ -1,14 +1,15 @@
 """The corridor's settings, seats and metrics."""
 
 from types import MappingProxyType
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field, field_validator
 
+from sandlot.core.role import Role
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.settings import idle_if
-from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Readers, Role, World
+from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Readers, World
 from sandlot.worlds.corridor import scene, senses
 from sandlot.worlds.corridor.agents import Action, Agent
 from sandlot.worlds.corridor.floor_plan import (
@@ -111,6 +112,9 @@ class Corridor(World):
             agent.passive_reward = self.passive_reward * gives_way
         blocked, order = np.zeros(len(grid.squares), np.bool_), np.zeros(len(groups), np.int64)
         return CorridorRules(grid, self.compass, agents, blocked, order)
+
+    def constants(self, rules: CorridorRules) -> tuple[Any, ...]:
+        return rules.grid
 
     def lessons(self) -> tuple[Lesson, ...]:
         """Clockwise agents are active and the others passive; and then the reverse."""

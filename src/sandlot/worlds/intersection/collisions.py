@@ -1,5 +1,7 @@
 """Whether moving boxes touch at any moment of a tick, by the separating axis theorem."""
 
+import math
+
 from sandlot.jit.decorators import kernel
 from sandlot.maths.geometry import cross, dot, square
 from sandlot.worlds.intersection.cars import HALF_CAR, TICK, TOP_SPEED, Car
@@ -12,24 +14,24 @@ _BLOCK_CENTRE = ARM + HALF_WIDTH
 
 
 @kernel
+def may_collide(one: Car, other: Car) -> bool:
+    return square(one.position - other.position) <= _FARTHEST_HIT**2
+
+
+@kernel
 def cars_collide(one: Car, other: Car) -> bool:
     gap = one.position - other.position
-    if square(gap) > _FARTHEST_HIT**2:
-        return False
     return sweeps(gap, one.travel - other.travel, one.facing, other.facing, HALF_CAR)
 
 
 @kernel
 def hits_wall(car: Car) -> bool:
+    """Only the block of its own quarter is within a tick's reach."""
     x, y, room = car.position.real, car.position.imag, HALF_WIDTH - _CAR_RADIUS
-    if abs(x) + abs(car.travel.real) < room or abs(y) + abs(car.travel.imag) < room:
+    if min(abs(x) + abs(car.travel.real), abs(y) + abs(car.travel.imag)) < room:
         return False
-    for block_x in (-_BLOCK_CENTRE, _BLOCK_CENTRE):
-        for block_y in (-_BLOCK_CENTRE, _BLOCK_CENTRE):
-            gap = complex(x - block_x, y - block_y)
-            if sweeps(gap, car.travel, car.facing, 1 + 0j, _HALF_BLOCK):
-                return True
-    return False
+    block = complex(math.copysign(_BLOCK_CENTRE, x), math.copysign(_BLOCK_CENTRE, y))
+    return sweeps(car.position - block, car.travel, car.facing, 1 + 0j, _HALF_BLOCK)
 
 
 @kernel

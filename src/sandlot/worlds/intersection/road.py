@@ -12,11 +12,8 @@ ARMS = (1 + 0j, 1j, -1 + 0j, -1j)
 @kernel
 def arm_of(position: complex) -> complex:
     """The unit vector out along the arm that holds `position`; 0 in the square where they meet."""
-    if abs(position.real) > HALF_WIDTH:
-        return complex(1.0 if position.real > 0.0 else -1.0, 0.0)
-    if abs(position.imag) > HALF_WIDTH:
-        return complex(0.0, 1.0 if position.imag > 0.0 else -1.0)
-    return 0j
+    x, y = _sign(position.real, HALF_WIDTH), _sign(position.imag, HALF_WIDTH)
+    return complex(x, y if x == 0.0 else 0.0)
 
 
 @kernel
@@ -24,9 +21,13 @@ def offset_to_the_right(position: complex, facing: complex) -> float:
     """Metres right of the arm's middle, for one who faces that way along it; 0 in the square."""
     arm = arm_of(position)
     outward = seen_from(arm, facing).real
-    return seen_from(arm, position).imag * (
-        1.0 if outward > 0.0 else -1.0 if outward < 0.0 else 0.0
-    )
+    return seen_from(arm, position).imag * _sign(outward, 0.0)
+
+
+@kernel
+def _sign(value: float, beyond: float) -> float:
+    """With no branch: over many games, the processor cannot foresee where a car is."""
+    return float(int(value > beyond) - int(value < -beyond))
 
 
 @kernel

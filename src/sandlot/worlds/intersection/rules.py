@@ -9,7 +9,7 @@ from sandlot.maths.geometry import clamp, dot, length, seen_from, square
 from sandlot.maths.streams import Stream, below, between, subkey
 from sandlot.worlds.intersection import senses
 from sandlot.worlds.intersection.cars import HALF_CAR, Car, steer
-from sandlot.worlds.intersection.collisions import cars_collide, hits_wall
+from sandlot.worlds.intersection.collisions import cars_collide, hits_wall, may_collide
 from sandlot.worlds.intersection.road import (
     ARM,
     ARMS,
@@ -63,7 +63,8 @@ class IntersectionRules(NamedTuple):
                 steer(car, seats[index].action)
                 car.crashed = hits_wall(car)
                 for earlier in range(index):
-                    if cars[earlier].on_road and cars_collide(car, cars[earlier]):
+                    is_near = cars[earlier].on_road & may_collide(car, cars[earlier])
+                    if is_near and cars_collide(car, cars[earlier]):
                         car.crashed = cars[earlier].crashed = True
         for index in range(len(cars)):
             if cars[index].on_road:
@@ -126,12 +127,9 @@ def _closeness(cars: Records[Car], seat: int) -> float:
     """How far the nearest car's centre is inside an ellipse round this one: 0 at its edge, to 1."""
     me, least = cars[seat], 1.0
     for index in range(len(cars)):
-        if index != seat and cars[index].on_road:
-            gap = seen_from(me.facing, cars[index].position - me.position)
-            least = min(
-                least,
-                square(complex(gap.real * (1.0 / _SPACE.real), gap.imag * (1.0 / _SPACE.imag))),
-            )
+        gap = seen_from(me.facing, cars[index].position - me.position)
+        reach = square(complex(gap.real * (1.0 / _SPACE.real), gap.imag * (1.0 / _SPACE.imag)))
+        least = min(least, reach + ((index == seat) | (not cars[index].on_road)))
     return 1.0 - least
 
 
@@ -141,9 +139,9 @@ def _head_on(cars: Records[Car], seat: int) -> float:
     me, arm, least = cars[seat], arm_of(cars[seat].position), _SPACE.imag
     for other in cars:
         gap = seen_from(arm, other.position - me.position)
-        closing = gap.real * dot(arm, me.facing) > 0.0 > gap.real * dot(arm, other.facing)
+        closing = (gap.real * dot(arm, me.facing) > 0.0) & (gap.real * dot(arm, other.facing) < 0.0)
         on_the_arm = other.on_road & (dot(arm, other.position) > HALF_WIDTH)
-        least = min(least, abs(gap.imag) if on_the_arm & closing else least)
+        least = min(least, abs(gap.imag) + _SPACE.imag * (not (on_the_arm & closing)))
     return 1.0 - least / _SPACE.imag
 
 
@@ -168,7 +166,7 @@ def _let_cars_in(game: IntersectionRules, seats: Records[Seat], stream: Stream) 
 
 @inline
 def _is_clear(cars: Records[Car], arm: complex) -> bool:
+    taken = False
     for car in cars:
-        if car.on_road and dot(arm, car.position) > ARM - HALF_CAR.real - CLEAR_ENTRY:
-            return False
-    return True
+        taken |= car.on_road & (dot(arm, car.position) > ARM - HALF_CAR.real - CLEAR_ENTRY)
+    return not taken

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandlot.core.world import Feature
-from sandlot.jit.decorators import compiled, inline, kernel
-from sandlot.jit.records import Floats, Records
+from sandlot.core.spaces import Feature
+from sandlot.jit.decorators import compiled, inline, kernel, natural
+from sandlot.jit.records import Floats, Integers, Records
 from sandlot.maths.geometry import clamp, seen_from, square, with_length
 from sandlot.maths.streams import Stream, normal
 from sandlot.worlds.intersection.cars import HALF_CAR, TOP_REVERSE, TOP_SPEED, Car
@@ -56,22 +56,29 @@ class Rays(NamedTuple):
 
     walls: Floats
     cars: Floats
+    near: Integers
+    """Room for the numbers of the cars in range."""
 
     def cast(self, cars: Records[Car], seat: int) -> None:
         me = cars[seat]
         _meet_walls(me.position, me.facing, self.walls)
         for lane in range(_LANES):
             self.cars[lane] = math.inf
-        for index in range(len(cars)):
-            other, gap = cars[index], me.position - cars[index].position
-            if other.on_road and index != seat and square(gap) < _FARTHEST_SEEN**2:
-                _meet_car(
-                    seen_from(other.facing, gap), seen_from(other.facing, me.facing), self.cars
-                )
+        count = 0
+        for index in range(len(cars)):  # a list, since a branch for each would be hard to foresee
+            is_near = square(me.position - cars[index].position) < _FARTHEST_SEEN**2
+            self.near[natural(count)] = index
+            count += is_near & cars[index].on_road & (index != seat)
+        for place in range(count):
+            other = cars[natural(self.near[place])]
+            start = seen_from(other.facing, me.position - other.position)
+            _meet_car(start, seen_from(other.facing, me.facing), self.cars)
 
 
-def new_rays() -> Rays:
-    return Rays(np.zeros(_LANES, np.float32), np.zeros(_LANES, np.float32))
+def new_rays(cars: int) -> Rays:
+    return Rays(
+        np.zeros(_LANES, np.float32), np.zeros(_LANES, np.float32), np.zeros(cars, np.int64)
+    )
 
 
 @kernel

@@ -4,9 +4,10 @@ from types import MappingProxyType
 
 from pydantic import Field
 
+from sandlot.core.role import Role
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.settings import idle_if
-from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Readers, Role, World
+from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Readers, World
 from sandlot.maths.streams import Stream
 from sandlot.worlds.intersection import scene, senses
 from sandlot.worlds.intersection.cars import Action, Car
@@ -34,6 +35,7 @@ class Intersection(World):
     )
     sides_compete = False
     has_encounters = False
+    measured_at_the_end = False
     default_learner = "ppo"
     default_ticks = 9_000_000
     learner_defaults = MappingProxyType(
@@ -83,7 +85,9 @@ class Intersection(World):
         settings = TripSettings.one(
             **{name: getattr(self, name) for name in TripSettings.dtype.names or ()}
         )
-        return IntersectionRules(settings, Car.many(self.cars), senses.new_rays(), Stream.one())
+        return IntersectionRules(
+            settings, Car.many(self.cars), senses.new_rays(self.cars), Stream.one()
+        )
 
     def lessons(self) -> tuple[Lesson, ...]:
         """Beginners who fear crashes at their full cost learn to park, and never move again."""

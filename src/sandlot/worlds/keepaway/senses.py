@@ -6,7 +6,7 @@ from K1. For a taker, T1 is itself. Each list below is in the order in which its
 
 import math
 
-from sandlot.core.world import Feature
+from sandlot.core.spaces import Feature
 from sandlot.engines.rcss.pitch import LEFT
 from sandlot.jit.decorators import inline, kernel
 from sandlot.jit.records import Floats, Integers

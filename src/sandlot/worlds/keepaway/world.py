@@ -5,9 +5,10 @@ from types import MappingProxyType
 import numpy as np
 from pydantic import Field
 
+from sandlot.core.role import Role
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.settings import idle_if
-from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Readers, Role, World
+from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Readers, World
 from sandlot.engines.rcss.areas import HALF_WIDTH
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import LEFT, RIGHT, new_pitch

@@ -5,9 +5,10 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
+from sandlot.core.role import Role
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.settings import idle_if, text_or_file
-from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Readers, Role, World
+from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Readers, World
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import new_pitch
 from sandlot.files.matrices import matrix_text, parse_matrix

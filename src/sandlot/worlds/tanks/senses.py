@@ -1,11 +1,13 @@
 """Features and table states, for the chapter's controls and for the fine ones."""
 
 import math
+from typing import Annotated, NamedTuple, TypeAlias
 
-from sandlot.core.world import Feature
+from sandlot.core.spaces import Feature, features_of
 from sandlot.engines.robocode.arena import HALF_BOX, TOP_SPEED, Parameters
 from sandlot.engines.robocode.compass import QUARTER, absolute, along
 from sandlot.jit.decorators import inline, kernel
+from sandlot.jit.fields import write
 from sandlot.jit.records import Floats
 from sandlot.maths.geometry import clamp, scaled, seen_from
 from sandlot.worlds.tanks.radar import Cockpit
@@ -14,37 +16,48 @@ _FARTHEST, _MOST_ENERGY, _MOST_ROOM = 1000.0, 200.0, 300.0
 _SIDES = ("towards", "right of", "away from", "left of")
 _NEAR_WALL = 80.0
 
-CHAPTER_FEATURES = (
-    Feature("x", "eighths of the width", 0, 8, 1.0),
-    Feature("y", "eighths of the height", 0, 8, 1.0),
-    Feature("distance", "sixths of 1000 px", 0, 6, 0.75),
-    Feature("bearing", "sixths of a circle", 0, 6, 0.75),
-)
-CHAPTER_STATES = 8 * 6 * 4 * 4 * 4 * 3
 
-FINE_FEATURES = (
-    Feature("choosing a shot", "0 or 1", 0, 1, 0.5),
-    Feature("distance", "px", 0, _FARTHEST, 100.0),
-    Feature("own energy", "energy", 0, _MOST_ENERGY, 25.0),
-    Feature("target's energy", "energy", 0, _MOST_ENERGY, 25.0),
-    Feature("gun heat", "heat", 0, 3, 0.5),
-    *(
-        feature
-        for whose in ("own", "target's")
-        for feature in (
-            Feature(f"{whose} velocity along the line", "px a turn", -TOP_SPEED, TOP_SPEED, 4.0),
-            Feature(f"{whose} velocity to its left", "px a turn", -TOP_SPEED, TOP_SPEED, 4.0),
-            Feature(f"{whose} heading along the line", "cosine", -1, 1, 0.5),
-            Feature(f"{whose} heading to its left", "sine", -1, 1, 0.5),
-        )
-    ),
-    Feature("target's turning", "degrees a turn", -10, 10, 4.0),
-    Feature("since the target was seen", "turns", 0, 16, 4.0),
-    Feature("since the target fired", "turns", 0, 32, 4.0),
-    *(Feature(f"room {side} the target", "px", 0, _MOST_ROOM, 60.0) for side in _SIDES),
-    Feature("room ahead of the target", "px", 0, _MOST_ROOM, 60.0),
-    Feature("other tanks alive", "count", 0, 9, 1.0),
-)
+class ChapterObservation(NamedTuple):
+    x: Annotated[float, Feature("x", "eighths of the width", 0, 8, 1.0)]
+    y: Annotated[float, Feature("y", "eighths of the height", 0, 8, 1.0)]
+    distance: Annotated[float, Feature("distance", "sixths of 1000 px", 0, 6, 0.75)]
+    bearing: Annotated[float, Feature("bearing", "sixths of a circle", 0, 6, 0.75)]
+
+
+Four: TypeAlias = tuple[float, float, float, float]
+
+
+def _motion_features(whose: str) -> tuple[Feature, ...]:
+    return (
+        Feature(f"{whose} velocity along the line", "px a turn", -TOP_SPEED, TOP_SPEED, 4.0),
+        Feature(f"{whose} velocity to its left", "px a turn", -TOP_SPEED, TOP_SPEED, 4.0),
+        Feature(f"{whose} heading along the line", "cosine", -1, 1, 0.5),
+        Feature(f"{whose} heading to its left", "sine", -1, 1, 0.5),
+    )
+
+
+def _room_feature(side: str) -> Feature:
+    return Feature(f"room {side} the target", "px", 0, _MOST_ROOM, 60.0)
+
+
+class FineObservation(NamedTuple):
+    choosing_shot: Annotated[bool, Feature("choosing a shot", "0 or 1", 0, 1, 0.5)]
+    distance: Annotated[float, Feature("distance", "px", 0, _FARTHEST, 100.0)]
+    own_energy: Annotated[float, Feature("own energy", "energy", 0, _MOST_ENERGY, 25.0)]
+    target_energy: Annotated[float, Feature("target's energy", "energy", 0, _MOST_ENERGY, 25.0)]
+    gun_heat: Annotated[float, Feature("gun heat", "heat", 0, 3, 0.5)]
+    own_motion: Annotated[Four, *_motion_features("own")]
+    target_motion: Annotated[Four, *_motion_features("target's")]
+    target_turning: Annotated[float, Feature("target's turning", "degrees a turn", -10, 10, 4.0)]
+    since_seen: Annotated[int, Feature("since the target was seen", "turns", 0, 16, 4.0)]
+    since_fired: Annotated[int, Feature("since the target fired", "turns", 0, 32, 4.0)]
+    own_room: Annotated[Four, *map(_room_feature, _SIDES)]
+    target_room: Annotated[float, _room_feature("ahead of")]
+    others: Annotated[int, Feature("other tanks alive", "count", 0, 9, 1.0)]
+
+
+CHAPTER_FEATURES, FINE_FEATURES = features_of(ChapterObservation), features_of(FineObservation)
+CHAPTER_STATES = 8 * 6 * 4 * 4 * 4 * 3
 FINE_STATES = 2 * 4 * 3 * 3 * 2 * 2 * 2**4
 
 
@@ -52,10 +65,13 @@ FINE_STATES = 2 * 4 * 3 * 3 * 2 * 2 * 2**4
 def sense_chapter(cockpit: Cockpit, features: Floats) -> None:
     """The chapter's Table 2: each in steps of 0.1."""
     me, pilot, field = cockpit.me, cockpit.pilot, cockpit.field
-    features[0] = _tenths(8.0 * me.position.real / field.width)
-    features[1] = _tenths(8.0 * me.position.imag / field.height)
-    features[2] = _tenths(6.0 * min(pilot.distance / _FARTHEST, 1.0))
-    features[3] = _tenths(6.0 * absolute(pilot.direction - me.heading) / math.tau)
+    observation = ChapterObservation(
+        x=_tenths(8.0 * me.position.real / field.width),
+        y=_tenths(8.0 * me.position.imag / field.height),
+        distance=_tenths(6.0 * min(pilot.distance / _FARTHEST, 1.0)),
+        bearing=_tenths(6.0 * absolute(pilot.direction - me.heading) / math.tau),
+    )
+    write(observation, features)
 
 
 @inline
@@ -75,20 +91,29 @@ def chapter_state(cockpit: Cockpit) -> int:
 def sense_fine(cockpit: Cockpit, features: Floats) -> None:
     me, pilot, field = cockpit.me, cockpit.pilot, cockpit.field
     target, line = cockpit.contacts[pilot.target], along(pilot.direction)
-    features[0], features[1] = pilot.choosing_shot, min(pilot.distance, _FARTHEST)
-    features[2], features[3] = min(me.energy, _MOST_ENERGY), min(target.energy, _MOST_ENERGY)
-    features[4] = me.gun_heat
-    facing = along(target.heading)
-    _write_motion(seen_from(line, me.facing), me.velocity, features[5:])
-    _write_motion(seen_from(line, facing), target.velocity, features[9:])
-    features[13] = clamp(math.degrees(target.spin), -10.0, 10.0)
-    features[14] = min(pilot.turn - target.turn, 16)
-    features[15] = min(pilot.turn - target.fired, 32)
-    for side in range(len(_SIDES)):
-        features[16 + side] = room(field, me.position, line)
-        line *= -1j
-    features[20] = room(field, target.place, facing if target.velocity >= 0.0 else -facing)
-    features[21] = min(pilot.others, 9)
+    facing, right = along(target.heading), line * -1j
+    away = right * -1j
+    observation = FineObservation(
+        choosing_shot=pilot.choosing_shot,
+        distance=min(pilot.distance, _FARTHEST),
+        own_energy=min(me.energy, _MOST_ENERGY),
+        target_energy=min(target.energy, _MOST_ENERGY),
+        gun_heat=me.gun_heat,
+        own_motion=_motion(seen_from(line, me.facing), me.velocity),
+        target_motion=_motion(seen_from(line, facing), target.velocity),
+        target_turning=clamp(math.degrees(target.spin), -10.0, 10.0),
+        since_seen=min(pilot.turn - target.turn, 16),
+        since_fired=min(pilot.turn - target.fired, 32),
+        own_room=(
+            room(field, me.position, line),
+            room(field, me.position, right),
+            room(field, me.position, away),
+            room(field, me.position, away * -1j),
+        ),
+        target_room=room(field, target.place, facing if target.velocity >= 0.0 else -facing),
+        others=min(pilot.others, 9),
+    )
+    write(observation, features)
 
 
 @inline
@@ -121,9 +146,8 @@ def room(field: Parameters, place: complex, course: complex) -> float:
 
 
 @inline
-def _write_motion(facing: complex, velocity: float, features: Floats) -> None:
-    features[0], features[1] = facing.real * velocity, facing.imag * velocity
-    features[2], features[3] = facing.real, facing.imag
+def _motion(facing: complex, velocity: float) -> Four:
+    return facing.real * velocity, facing.imag * velocity, facing.real, facing.imag
 
 
 @kernel

@@ -5,9 +5,10 @@ from typing import Literal
 
 from pydantic import Field
 
+from sandlot.core.role import Role
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.settings import idle_if
-from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Readers, Role, World
+from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Readers, World
 from sandlot.engines.robocode.arena import Parameters, new_arena
 from sandlot.engines.robocode.dispatch import new_crew
 from sandlot.worlds.tanks import scene, senses
@@ -18,11 +19,13 @@ from sandlot.worlds.tanks.rules import Berth, TankSettings, TanksRules
 from sandlot.worlds.tanks.scripted import HAND_CODED, SCRIPTS
 
 _FINE_ACTIONS = tuple(f"{move}, or shoot {shot}" for move, shot in zip(MOVES, SHOTS, strict=True))
+_SAMPLES = tuple(name for name, script in SCRIPTS.items() if script != HAND_CODED)
 _ROLES = {
-    "chapter": Role(
-        "tank", senses.CHAPTER_FEATURES, MOVES[:CHAPTER_MOVES], senses.CHAPTER_STATES, SCRIPTS
-    ),
-    "fine": Role("tank", senses.FINE_FEATURES, _FINE_ACTIONS, senses.FINE_STATES, SCRIPTS),
+    controls: Role("tank", features, actions, states, SCRIPTS, autopilots=_SAMPLES)
+    for controls, features, actions, states in (
+        ("chapter", senses.CHAPTER_FEATURES, MOVES[:CHAPTER_MOVES], senses.CHAPTER_STATES),
+        ("fine", senses.FINE_FEATURES, _FINE_ACTIONS, senses.FINE_STATES),
+    )
 }
 _TABLES = {"exploration": "epsilon-greedy", "shared": True, "gamma": 0.998, "alpha": 0.07}
 _NETWORKS = {"gamma": 0.998, "ticks": 50_000_000}

@@ -62,7 +62,9 @@ class PPOSettings(Learner):
 
     def frozen(self, team: Team, policy: Tensors) -> Player:
         played = self.network_policy(team, policy, greedy=self.greedy)
-        return Player(played, reads_features=True, label="a network")
+        return Player(
+            played, reads_features=True, constants=(played.network.weights,), label="a network"
+        )
 
     def widths(self, team: Team) -> list[int]:
         return [len(team.role.features), *self.hidden, len(team.role.actions)]

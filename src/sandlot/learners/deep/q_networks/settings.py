@@ -41,7 +41,13 @@ class FittedSettings(Learner):
         return Rater(network, np.zeros(widths[0], np.float32), values)
 
     def frozen(self, team: Team, policy: Tensors) -> Player:
-        return Player(self.rater(team, policy), reads_features=True, label="a sigmoid network")
+        rater = self.rater(team, policy)
+        return Player(
+            rater,
+            reads_features=True,
+            constants=(rater.network.weights,),
+            label="a sigmoid network",
+        )
 
 
 class QNetworkSettings(FittedSettings):

@@ -1,0 +1,84 @@
+"""A role: what its seats observe and choose."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from sandlot.core.spaces import MOST_CONTROLS, Block, Candidates, Continuous, Feature, Head
+from sandlot.errors import SandlotError
+from sandlot.jit.records import Record
+
+CONTINUOUS = -1
+
+
+class Control(Record):
+    """One number of an action that has several, or a continuous one."""
+
+    low: float
+    high: float
+    first_action: int
+    """Where a choice's actions begin among the role's, or `CONTINUOUS`."""
+
+
+class Role(NamedTuple):
+    """Most have one vector of features and one choice of action. `Role.of` makes any other."""
+
+    name: str
+    features: tuple[Feature, ...]
+    actions: tuple[str, ...]
+    """Those of each discrete head in turn: the columns of `legal`."""
+    states: int
+    """How many values `Rules.state` can take."""
+    scripts: Mapping[str, int]
+    """The scripted players, each with the number that `Rules.script` knows it by."""
+    blocks: tuple[Block, ...] = ()
+    heads: tuple[Head, ...] = ()
+    autopilots: tuple[str, ...] = ()
+    """The scripts that take the controls themselves, and choose none of the role's actions."""
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        blocks: Sequence[Block],
+        heads: Sequence[Head],
+        *,
+        states: int = 1,
+        scripts: Mapping[str, int] = MappingProxyType({}),
+    ) -> "Role":
+        described = (*blocks, *(it for it in heads if isinstance(it, Candidates)))
+        choices = (it for it in heads if not isinstance(it, Continuous))
+        actions = tuple(action for head in choices for action in head.actions)
+        role = cls(name, _flat(described), actions, states, dict(scripts), described, tuple(heads))
+        if any(len({it.name for it in parts}) < len(parts) for parts in (described, heads)):
+            raise SandlotError(f"Two blocks or two heads of the role {name} share a name.")
+        if not heads or len(role.controls()) > MOST_CONTROLS:
+            raise SandlotError(f"An action of the role {name} needs 1 to {MOST_CONTROLS} numbers.")
+        return role
+
+    def controls(self) -> list[tuple[float, float, int]]:
+        """The fields of each `Control`. A role that makes one discrete choice has none."""
+        controls, first = list[tuple[float, float, int]](), 0
+        for head in self.heads:
+            if isinstance(head, Continuous):
+                controls += [(*it, CONTINUOUS) for it in zip(head.low, head.high, strict=True)]
+            else:
+                controls.append((0, len(head.actions) - 1, first))
+                first += len(head.actions)
+        return [] if len(controls) == 1 and self.actions else controls
+
+    def split(self, observations: NDArray[Any]) -> dict[str, NDArray[Any]]:
+        """Each block by its name, as a view of one observation or of many."""
+        parts, start = dict[str, NDArray[Any]](), 0
+        for block in self.blocks:
+            parts |= block.split(observations[..., start : start + block.width])
+            start += block.width
+        return parts or {"features": observations[..., : len(self.features)]}
+
+
+@lru_cache(16)  # an image has thousands, and a world is often asked for its roles
+def _flat(blocks: tuple[Block, ...]) -> tuple[Feature, ...]:
+    return tuple(feature for block in blocks for feature in block.flat_features())

@@ -1,0 +1,275 @@
+"""Many games in compiled code, on all cores, behind two calls: `recv` and `send`."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sandlot.core.player import Player
+from sandlot.core.role import Role
+from sandlot.core.world import World
+from sandlot.errors import SandlotError, checked_count, unknown
+from sandlot.jit.decorators import ENABLED
+from sandlot.jit.program import Link, Program
+from sandlot.jit.records import Doubles, Floats, column
+from sandlot.maths.streams import subkey
+from sandlot.runtime.batch_kernels import (
+    AT_RANDOM,
+    Games,
+    Options,
+    Phase,
+    Row,
+    Sheets,
+    Slot,
+    Task,
+    serve_chunk,
+)
+from sandlot.runtime.game import FOREVER, LARGEST_SEED, Lineup, Purpose
+from sandlot.runtime.game_copies import GameCopies
+from sandlot.runtime.rows import Rows
+from sandlot.runtime.threads import Threads
+
+MOST_GAMES = 16_384
+LATER_EPISODES = 2**20
+"""Game n plays episode n, then n plus this, and so on. `eval` never comes as far."""
+_CHUNKS_A_THREAD = 8
+_PACKED, _ROOMY = 1, 2
+"""Among the values of `serve_chunk`."""
+_TAKE_ACTIONS, _ADVANCE, _PACK, _ADVISE, _SENSE_GLOBALLY = map(int, Task)
+"""An enum's value takes as long to look up as a small game takes to step."""
+
+
+class Batch:
+    """Each game runs on until a seat that the caller plays must decide, or has ended.
+
+    A `dense` batch is for adapters. Each of the caller's seats has a row whenever its game has
+    any, `send` takes an action for every seat of every game, and only `restart` begins an episode.
+    If it `lends_rows`, they are good only until the next.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        new_players: Callable[[], Sequence[Player]],
+        lineups: Sequence[Lineup],
+        count: int,
+        *,
+        threads: int = 1,
+        episodes: int | None = None,
+        global_state: bool = False,
+        dense: bool = False,
+        senses_waiting: bool = True,
+        tabular: bool = False,
+        lends_rows: bool = False,
+    ) -> None:
+        self.world, self.num_envs, self.seed = world, count, 0
+        self._copies = GameCopies(world, new_players, lineups, count)
+        self.threads = min(threads, count) if ENABLED and self._copies.is_compiled else 1
+        self.seats = self._copies.outside_seats
+        """Those that the caller plays."""
+        places = world.places()
+        self.roles = {seat: places[seat].role for seat in self.seats}
+        self._offers_state, self._dense, self._lends_rows = global_state, dense, lends_rows
+        self._options = Options.one(
+            dense=dense,
+            senses_waiting=senses_waiting,
+            tabular=tabular,
+            senses_globally=global_state,
+            plays_out=world.measured_at_the_end,
+            chunk_size=-(-count // (self.threads * _CHUNKS_A_THREAD if self.threads > 1 else 1)),
+            episode_stride=LATER_EPISODES if episodes is None else count,
+            episodes=FOREVER if episodes is None else episodes,
+        )
+        self._slots = Slot.many(count)
+        self._unanswered = 0
+        self._roomy: Any
+        self._global_states: Any
+        self._row_counts = np.zeros((-(-count // self._options.chunk_size), 8), np.int64)
+        self._link()
+
+    def reset(self, seed: int | None = None) -> None:
+        """Begin every game again. With no seed, one is drawn, and kept in `seed`."""
+        drawn = secrets.randbelow(LARGEST_SEED) if seed is None else seed
+        self.seed = checked_count("seed", drawn, 0, LARGEST_SEED)
+        self._options.key = subkey(self.seed, Purpose.EVALUATION.value)
+        column(self._slots, "next_episode")[:] = np.arange(self.num_envs)
+        self._phases[:] = Phase.STOPPED if self._dense else Phase.STARTING
+        self._unanswered = 0
+
+    def recv(self) -> Rows:
+        """Play on. A game whose rows were all endings begins its next episode now."""
+        if self._unanswered:
+            raise SandlotError("The last rows have not been answered. Call send() first.")
+        count, sheets = self._run(_ADVANCE), self._roomy
+        if count < len(self._actions):
+            sheets = self._new_sheets(_PACKED, count)
+            self._run(_PACK)
+        elif not self._lends_rows:  # there are no gaps, so the caller can have these
+            self._roomy = self._new_sheets(_ROOMY, count)
+        self._unanswered = 0 if self._dense else count
+        states = self._global_states[sheets.rows["game"]] if self._offers_state else None
+        return Rows(sheets.rows, sheets.observations, sheets.masks, states)
+
+    def send(self, actions: ArrayLike) -> None:
+        """One action for each row. That of an ended seat is ignored. A bad one changes nothing."""
+        given, room = np.asarray(actions), self._room()
+        if given.shape != room.shape or given.dtype.kind not in self._action_kinds:
+            if given.size == room.size == 0:
+                return
+            kind = "numbers" if "f" in self._action_kinds else "integers"
+            raise SandlotError(
+                f"Actions must be {kind} of shape {room.shape}, one for each row of recv(), "
+                f"and these are {given.dtype} of shape {given.shape}."
+            )
+        room[...] = given
+        if self._run(_TAKE_ACTIONS):
+            raise self._bad_action(given)
+        self._unanswered = 0
+
+    def ask(self, script: str) -> NDArray[Any]:
+        """What a script would answer to the last rows. Asking has no effect on the games."""
+        if script != self._advisor:
+            self._advisor = None
+            self._games.scripts[self.seats] = [_script_of(it, script) for it in self.roles.values()]
+            self._advisor = script
+        room = self._room()
+        if room.size and script == "random":
+            self._run(_ADVISE)
+        elif room.size:
+            with self._copies.restored():  # a world's script may note things in the rules
+                self._run(_ADVISE)
+        return room.astype(np.float32 if room.ndim > 1 else np.int64)
+
+    def restart(self, games: ArrayLike | slice = slice(None)) -> Rows:
+        """For a dense batch: begin the next episode of these games, and give only their rows."""
+        self._phases[games] = Phase.STARTING  # type: ignore[index]
+        self._options.only_starts = True
+        try:
+            return self.recv()
+        finally:
+            self._options.only_starts = False
+
+    def stop(self) -> None:
+        """For a dense batch: drop every game, until it is restarted."""
+        self._phases[:] = Phase.STOPPED
+
+    @property
+    def metrics(self) -> dict[str, Doubles]:
+        """[game, seat], as of each seat's latest ending."""
+        values = np.moveaxis(self._copies.stacked.metrics, -1, 0).copy()
+        return {metric.name: it for metric, it in zip(self.world.metrics, values)}
+
+    @property
+    def decisions(self) -> int:
+        """How many have been asked of the caller, in all."""
+        return int(column(self._slots, "decisions").sum())
+
+    def global_states(self) -> Floats:
+        """[game, feature]: the world's global state, or else what all its seats sense."""
+        if self._global_states is None:
+            self._global_states = self._copies.link_global_senses(self._games.global_senses)
+        self._run(_SENSE_GLOBALLY)
+        return np.array(self._global_states)
+
+    def rules(self, game: int) -> Any:
+        """For drawing."""
+        return self._copies.rules(game)
+
+    def close(self) -> None:
+        if self._threads:
+            self._threads.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _new_sheets(self, place: int, rows: int) -> Any:
+        records: Any = np.empty(rows, Row.dtype)
+        observations = np.empty((rows, self._features), np.float32)
+        sheets = Sheets(records, observations, np.empty((rows, self._action_count), np.bool_))
+        self._program.rebind(place, sheets)
+        return sheets
+
+    def _room(self) -> Floats:
+        return self._actions if self._dense else self._actions[: self._unanswered]
+
+    def _bad_action(self, given: NDArray[Any]) -> SandlotError:
+        game = int(np.argmax(column(self._slots, "bad_seat") >= 0))
+        seat, stacked = int(self._slots[game].bad_seat), self._copies.stacked
+        has_row = (
+            stacked.seat_states.has_row & (self._phases != Phase.STOPPED)[:, None] | self._dense
+        )
+        row = (
+            has_row[:game, self.seats].sum()
+            + has_row[game, self.seats[: self.seats.index(seat)]].sum()
+        )
+        legal = np.flatnonzero(stacked.legal[game, seat]).tolist()
+        remedy = (
+            "Give finite numbers, and legal choices" if given.ndim > 1 else f"Choose from {legal}"
+        )
+        name, place = self.world.places()[seat].name, f"In game {game}, " * (self.num_envs > 1)
+        return SandlotError(f"{place}{name} cannot play {given[row].tolist()}. {remedy}.")
+
+    def _link(self) -> None:
+        roles, copies, count = self.roles.values(), self._copies, self.num_envs
+        self._features = max(len(role.features) for role in roles)
+        self._action_count = max(len(role.actions) for role in roles)
+        controls = max(len(role.controls()) for role in roles)
+        actions = np.zeros((count * len(self.seats), max(1, controls)), np.float32)
+        self._actions, self._action_kinds = (actions, "iuf") if controls else (actions[:, 0], "iu")
+        self._advisor: str | None = None
+        self._phases = column(self._slots, "phase")
+        self._games = Games(
+            options=self._options,
+            slots=self._slots,
+            loops=copies.loops,
+            rules=copies.rules_links,
+            global_senses=Link.many(count),
+            stacked=copies.stacked,
+            outside=np.array(self.seats, np.int64),
+            scripts=np.zeros(len(self.world.places()), np.int64),
+            row_counts=self._row_counts,
+            actions=actions,
+        )
+        nothing = Sheets(
+            Row.many(0),
+            np.empty((0, self._features), np.float32),
+            np.empty((0, self._action_count), np.bool_),
+        )
+        self._program = Program("a batch of games", serve_chunk, self._games, nothing, nothing)
+        self._roomy = self._new_sheets(_ROOMY, len(actions))
+        links = self._games.global_senses
+        self._global_states = copies.link_global_senses(links) if self._offers_state else None
+        chunks = len(self._row_counts)
+        self._threads = Threads(self._program, chunks, self.threads) if self.threads > 1 else None
+        self._run: Callable[[int], int] = self._threads.run if self._threads else self._program
+
+    def __getstate__(self) -> dict[str, Any]:
+        linked = (
+            "_games",
+            "_program",
+            "_threads",
+            "_run",
+            "_roomy",
+            "_global_states",
+            "_phases",
+            "_actions",
+        )
+        return {name: it for name, it in vars(self).items() if name not in linked}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._link()
+
+
+def _script_of(role: Role, name: str) -> int:
+    if name in role.autopilots:
+        raise SandlotError(f"{name} takes the controls itself, and chooses no action.")
+    if name not in role.scripts and name != "random":
+        offered = (it for it in role.scripts if it not in role.autopilots)
+        raise unknown(f"scripted {role.name}", name, ["random", *offered])
+    return AT_RANDOM if name == "random" else role.scripts[name]

@@ -1,0 +1,109 @@
+"""Many copies of one game, each with programs of its own."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from sandlot.core.player import Player
+from sandlot.core.world import World
+from sandlot.errors import check_memory
+from sandlot.jit.copies import Copies
+from sandlot.jit.decorators import is_compiled
+from sandlot.jit.program import Link, Program
+from sandlot.jit.records import Floats, Records
+from sandlot.runtime.batch_kernels import sense_every_seat, sense_globally
+from sandlot.runtime.game import Game, Lineup, policy_program
+
+
+class GameCopies:
+    """They share what the world and the players call constant."""
+
+    def __init__(
+        self,
+        world: World,
+        new_players: Callable[[], Sequence[Player]],
+        lineups: Sequence[Lineup],
+        count: int,
+    ) -> None:
+        self._world, self._lineups, self._count = world, lineups, count
+        players = new_players()
+        self.is_compiled = all(it.policy is None or is_compiled(it.policy) for it in players)
+        # A player in plain Python may have a memory that is not in arrays.
+        self._players = [
+            players,
+            *(new_players() for _ in range(0 if self.is_compiled else count - 1)),
+        ]
+        self.outside_seats = [n for n, (it, _) in enumerate(lineups[0]) if players[it].is_outside]
+        self._allocate()
+        self._link()
+
+    def rules(self, game: int) -> Any:
+        return self._copies.one(self._game.rules, game)
+
+    @contextmanager
+    def restored(self) -> Iterator[None]:
+        """Whatever the block does to the games is undone."""
+        saved = self._copies.memory.copy()
+        try:
+            yield
+        finally:
+            self._copies.memory[:] = saved
+
+    def link_global_senses(self, links: Records[Link]) -> Floats:
+        """Returns [game, feature], which the linked programs fill."""
+        game, state = self._game, self._global_state
+        if self._world.global_features():
+            program = Program(self._world.name, sense_globally, game.rules, state)
+        else:
+            program = Program(
+                "the global state", sense_every_seat, game.setup.rules, game.buffers, state
+            )
+        self._attach(program, links)
+        states: Floats = self._copies.stacked(state)
+        return states
+
+    def _allocate(self) -> None:
+        players, world = self._players[0], self._world
+        self._game = game = Game(world, players, self._lineups, results_kept=1)
+        self._global_state = np.zeros(len(world.state_features()), np.float32)
+        policies = tuple(it.policy for it in players if is_compiled(it.policy))
+        prototype = (game.rules, game.buffers, game.setup, game.log, self._global_state, policies)
+        constants = (
+            world.constants(game.rules),
+            tuple(it.constants for it in players),
+            (game.setup.lineups, game.buffers.controls, game.buffers.last_features),
+        )
+        size = self._count * Copies.bytes_each(prototype, constants)
+        check_memory("These worlds", size, "Use fewer.")
+        self._copies = Copies(prototype, constants, self._count)
+        self.stacked = self._copies.stacked(game.buffers)
+
+    def _link(self) -> None:
+        game, self._programs = self._game, list[object]()
+        setups = self._copies.stacked(game.setup)
+        self.loops, self.rules_links = Link.many(self._count), setups.rules
+        self._attach(game.rules_program, setups.rules)
+        self._attach(game.loop_program, self.loops)
+        for index, program in game.player_programs.items():
+            if is_compiled(game.players[index].policy):
+                self._attach(program, setups.players[:, index])
+                continue
+            for number, players in enumerate(self._players):
+                own = policy_program(players[index], self._copies.one(game.buffers, number))
+                own.attach(setups.players[number, index])
+                self._programs.append(own)
+
+    def _attach(self, program: Program, links: Records[Link]) -> None:
+        self._programs.append(program.attach_copies(self._copies, links))
+
+    def __getstate__(self) -> dict[str, Any]:
+        kept = ("_world", "_lineups", "_count", "_players", "is_compiled", "outside_seats")
+        return {name: vars(self)[name] for name in kept} | {"memory": self._copies.memory}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({name: it for name, it in state.items() if name != "memory"})
+        self._allocate()
+        self._copies.memory[:] = state["memory"]
+        self._link()
