@@ -48,11 +48,17 @@ values = nn.Sequential(
 )
 critic = TensorDictModule(values, ["state"], [("agents", "state_value")])
 
-loss = ClipPPOLoss(actor, critic)
+loss = ClipPPOLoss(
+    actor,
+    critic,
+    entropy_coeff=0.05,
+    normalize_advantage=True,
+    normalize_advantage_exclude_dims=(-2,),
+)
 ends = {name: ("agents", name) for name in ("done", "terminated")}
 loss.set_keys(reward=env.reward_key, action=env.action_key, value=("agents", "state_value"), **ends)
 loss.make_value_estimator(gamma=0.8, lmbda=0.8)
-optimiser = torch.optim.Adam(loss.parameters(), 3e-3)
+optimiser = torch.optim.Adam(loss.parameters(), 1e-2)
 
 for _ in range(batches):
     with torch.no_grad():

@@ -175,7 +175,15 @@ class CompiledMetronome(NamedTuple):
 
     def choose(self, situation, stream):
         self.ticks[0] += 1
-        return 9 if self.ticks[0] == 999 else 2 * (self.ticks[0] % 7 == 0)
+        return 2 * (self.ticks[0] % 7 == 0)
+
+
+@kit.compiled
+class Stumbler(NamedTuple):
+    rate: float
+
+    def choose(self, situation, stream):
+        return 9 if kit.uniform(stream) < self.rate else 0
 
 
 def test_each_game_has_its_own_memory_of_a_users_player():
@@ -186,12 +194,12 @@ def test_each_game_has_its_own_memory_of_a_users_player():
 
 
 def test_an_error_on_any_thread_reaches_the_caller_and_the_batch_can_begin_again():
-    player = CompiledMetronome(np.array([990]))
-    env = sandlot.batch_env("corridor", 48, seed=0, vs=player, threads=3)
+    env = sandlot.batch_env("corridor", 48, seed=0, vs=Stumbler(0.0005), threads=3)
+    start = course(env, 1, 48)
     with pytest.raises(sandlot.SandlotError, match="not legal"):
-        course(env, 5)
+        course(env, 500)
     env.reset(0)
-    assert len(env.recv()) == 3 * 48
+    assert course(env, 1, 48) == start
 
 
 def test_memory_is_flat_and_games_share_what_is_constant(small_run):

@@ -153,7 +153,7 @@ def test_two_players_meet_the_same_starts(world):
 
 
 def test_a_time_limit_truncates_and_returns_the_last_observation(world):
-    env = sandlot.parallel_env(world.name, time_limit=3)
+    env = sandlot.parallel_env(world.name, time_limit=25 if world.name == "soccer" else 3)
     first, _ = env.reset(seed=0)
     while env.agents:
         last, _, terminated, truncated, _ = env.step(dict.fromkeys(env.agents, 0))
@@ -161,6 +161,15 @@ def test_a_time_limit_truncates_and_returns_the_last_observation(world):
     assert not any(terminated.values())
     assert last.keys() == first.keys()
     assert not same(last.values(), first.values())
+
+
+def test_an_episode_with_no_decision_is_reported_by_the_first_step():
+    env = sandlot.parallel_env("soccer", time_limit=3)  # it ends before the kick-off
+    for _ in range(2):
+        first, infos = env.reset()
+        last, _, _, truncated, _ = env.step({})
+        assert (infos["left_1"]["ticks"], set(truncated.values()), env.agents) == (3, {True}, [])
+        assert same(last.values(), first.values())
 
 
 def test_rewards_delivered_add_up_to_rewards_earned(world):

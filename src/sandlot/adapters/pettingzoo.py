@@ -29,7 +29,7 @@ def parallel_env(
     """`world` with every seat an agent. Other keywords are the world's settings."""
     table = table_of(world, settings)
     seating = OutsideSeating(world_class(table.pop("name")).parse(table), "all")
-    return SandlotParallelEnv(seating.batch(1, dense=True), render_mode)
+    return SandlotParallelEnv(seating.batch(1, dense=True, keeps_idle_episodes=True), render_mode)
 
 
 class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
@@ -54,6 +54,8 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
         self._seats = {place.name: seat for seat, place in enumerate(places)}
         self._actions, self._is_seeded, self._tick = spaces.Actions(batch), False, 0
         self._deciding: list[bool] = []
+        self._ending: Rows | None = None
+        """Of an episode that was over before anyone had to decide. The first step reports it."""
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]
@@ -69,7 +71,9 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
             self._batch.reset(seed)
         self.agents, self.metrics = list(self.possible_agents), {}
         self._is_seeded, self._tick = True, 0
-        observations, *_, infos = self._by_agent(self._batch.restart())
+        rows = self._batch.restart()
+        self._ending = rows if (rows.terminated | rows.truncated).all() else None
+        observations, *_, infos = self._by_agent(rows)
         return observations, infos
 
     def step(self, actions: Mapping[str, Any]) -> Step:
@@ -84,7 +88,9 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
             elif self._deciding[seat]:
                 raise SandlotError(f"{agent} must decide, and was given no action.")
         self._batch.send(self._actions.array)
-        step = _, _, terminations, truncations, _ = self._by_agent(self._batch.recv())
+        step = _, _, terminations, truncations, _ = self._by_agent(
+            self._ending or self._batch.recv()
+        )
         if True in terminations.values() or True in truncations.values():
             self.agents = [it for it in self.agents if not (terminations[it] or truncations[it])]
             metrics = self._batch.metrics.items()

@@ -60,6 +60,7 @@ class Batch:
         episodes: int | None = None,
         global_state: bool = False,
         dense: bool = False,
+        keeps_idle_episodes: bool = False,
         senses_waiting: bool = True,
         tabular: bool = False,
         lends_rows: bool = False,
@@ -74,6 +75,7 @@ class Batch:
         self._offers_state, self._dense, self._lends_rows = global_state, dense, lends_rows
         self._options = Options.one(
             dense=dense,
+            skips_idle_episodes=dense and not keeps_idle_episodes,
             senses_waiting=senses_waiting,
             tabular=tabular,
             senses_globally=global_state,
@@ -84,6 +86,8 @@ class Batch:
         )
         self._slots = Slot.many(count)
         self._unanswered = 0
+        self._games: Games
+        self._advisor: str | None
         self._roomy: Any
         self._global_states: Any
         self._row_counts = np.zeros((-(-count // self._options.chunk_size), 8), np.int64)
@@ -221,7 +225,7 @@ class Batch:
         controls = max(len(role.controls()) for role in roles)
         actions = np.zeros((count * len(self.seats), max(1, controls)), np.float32)
         self._actions, self._action_kinds = (actions, "iuf") if controls else (actions[:, 0], "iu")
-        self._advisor: str | None = None
+        self._advisor = None
         self._phases = column(self._slots, "phase")
         self._games = Games(
             options=self._options,

@@ -49,6 +49,8 @@ class Slot(Record):
 class Options(Record):
     dense: bool
     """Every outside seat has a row whenever its game has any, and a fixed place for its action."""
+    skips_idle_episodes: bool
+    """Those with no decision for the caller: Gymnasium cannot begin with an ending."""
     senses_waiting: bool
     tabular: bool
     senses_globally: bool
@@ -157,7 +159,6 @@ def _advance(games: Games, game: int, first: int, sheets: Sheets) -> int:
 
 @inline
 def _begin(games: Games, game: int) -> None:
-    """Gymnasium cannot begin with an ending, so a dense batch skips an episode with no decision."""
     slot, options, clock = games.slots[game], games.options, games.stacked.clock[game]
     for _ in range(_MOST_IDLE_EPISODES):
         clock.key, clock.episode, clock.playing, clock.logged = (
@@ -169,7 +170,7 @@ def _begin(games: Games, game: int) -> None:
         slot.phase = Phase.PLAYING.value
         slot.next_episode += options.episode_stride
         call(games.loops[game], FOREVER, FOREVER)
-        if not (options.dense and _is_over(games, game)):
+        if not (options.skips_idle_episodes and _is_over(games, game)):
             return
     raise SandlotError("In 1,000 episodes, the seat never had to decide.")
 

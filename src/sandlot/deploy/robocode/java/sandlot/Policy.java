@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Any learner's saved policy. bridges/robocode/policies.py writes the named arrays that it reads. */
+/** Any learner's saved policy. deploy/robocode/policies.py writes the named arrays that it reads. */
 final class Policy {
     final boolean fine;
     private final Map<String, double[]> arrays = new HashMap<>();
