@@ -11,11 +11,13 @@ import pytest
 
 from helpers import EXAMPLES, command
 
+PAGES = ["tutorial", "own-code", "sweeps", "environments"]
 
-@pytest.mark.parametrize(
-    "page", ["README.md", "docs/tutorial.md", "docs/own-code.md", "docs/sweeps.md"]
-)
+
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{page}.md" for page in PAGES)])
 def test_the_commands_and_code_run(page):
+    if "environments" in page:
+        pytest.importorskip("stable_baselines3")
     shutil.copytree(EXAMPLES, "examples")
     text, ran = (EXAMPLES.parent / page).read_text("utf-8"), 0
     for kind, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
@@ -23,6 +25,7 @@ def test_the_commands_and_code_run(page):
             Path(file[1]).write_text(block, "utf-8")
         elif kind == "python":
             subprocess.run([sys.executable, "-c", block], check=True)
+            ran += 1
         for line in re.findall(r"(?:^|&& )sandlot (.*)", block, re.MULTILINE) * (kind == "sh"):
             done = command(*shlex.split(line, comments=True))
             assert done.returncode == 0, done.stderr
