@@ -15,11 +15,18 @@ from pathlib import Path
 import sandlot
 
 
-def worlds(count: int) -> None:
-    env = sandlot.vector_env("intersection", count, threads=1)
-    env.reset(seed=0)
+def games(count: int) -> None:
+    env = sandlot.batch_env("intersection", count, seed=0, threads=1)
     for _ in range(500):
-        env.step(env.action_space.sample())
+        env.recv()
+        env.send(env.ask("random"))
+
+
+def decisions(count: int) -> None:
+    env = sandlot.batch_env("keepaway", 256, seed=0, seat="all")
+    while env.decisions < count:
+        env.recv()
+        env.send(env.ask("random"))
 
 
 def episodes(count: int) -> None:
@@ -36,6 +43,9 @@ def replay(ticks: int) -> None:
     sandlot.watch("soccer", "hand-coded", ticks=ticks, half_seconds=600, out="replay.html")
 
 
+SIZES = {games: 1000, decisions: 1_000_000, episodes: 1000, seeds: 100, replay: 1000}
+
+
 def cost(job: Callable[[int], None], size: int) -> tuple[float, float]:
     """CPU-seconds after a warm-up, and the process's peak in megabytes."""
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
@@ -47,7 +57,7 @@ def cost(job: Callable[[int], None], size: int) -> tuple[float, float]:
 
 def main() -> None:
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
-        for job, size in ((worlds, 256), (episodes, 1000), (seeds, 100), (replay, 1000)):
+        for job, size in SIZES.items():
             fresh.submit(cost, job, 3).result()  # compiling would set the peak
             (short, low), (long, high) = fresh.map(cost, [job] * 2, [size, 10 * size])
             print(

@@ -9,7 +9,7 @@ import sys
 
 import torch
 from own_world import Hunt
-from tensordict.nn import TensorDictModule
+from tensordict.nn import InteractionType, TensorDictModule
 from torch import nn
 from torchrl.envs.libs.pettingzoo import PettingZooWrapper
 from torchrl.modules import MLP, ProbabilisticActor
@@ -41,6 +41,7 @@ actor = ProbabilisticActor(
     in_keys=[("agents", "logits")],
     out_keys=[env.action_key],
     distribution_class=torch.distributions.Categorical,
+    default_interaction_type=InteractionType.RANDOM,  # or it never explores
     return_log_prob=True,
 )
 values = nn.Sequential(
@@ -48,17 +49,11 @@ values = nn.Sequential(
 )
 critic = TensorDictModule(values, ["state"], [("agents", "state_value")])
 
-loss = ClipPPOLoss(
-    actor,
-    critic,
-    entropy_coeff=0.05,
-    normalize_advantage=True,
-    normalize_advantage_exclude_dims=(-2,),
-)
+loss = ClipPPOLoss(actor, critic)
 ends = {name: ("agents", name) for name in ("done", "terminated")}
 loss.set_keys(reward=env.reward_key, action=env.action_key, value=("agents", "state_value"), **ends)
 loss.make_value_estimator(gamma=0.8, lmbda=0.8)
-optimiser = torch.optim.Adam(loss.parameters(), 1e-2)
+optimiser = torch.optim.Adam(loss.parameters(), 3e-3)
 
 for _ in range(batches):
     with torch.no_grad():

@@ -34,7 +34,7 @@ def test_the_sweep_runs():
 
 @pytest.mark.parametrize(
     ("script", "library", "length"),
-    [("stable_baselines", "stable_baselines3", 40_000), ("torchrl", "torchrl", 20)],
+    [("stable_baselines", "stable_baselines3", 40_000), ("torchrl", "torchrl", 40)],
 )
 def test_another_librarys_ppo_beats_random_and_is_filmed(tmp_path, script, library, length):
     pytest.importorskip(library)
