@@ -112,22 +112,16 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
     def _by_agent(self, rows: Rows) -> Step:
         ticks = rows.tick.item(0) - self._tick
         self._tick, self._deciding = self._tick + ticks, rows.deciding.tolist()
-        paid, ended, stopped = (
-            rows.reward.tolist(),
-            rows.terminated.tolist(),
-            rows.truncated.tolist(),
-        )
+        paid = rows.reward.tolist()
+        ended, stopped = rows.terminated.tolist(), rows.truncated.tolist()
         features, masks, roles = rows.observation, rows.mask.view(np.int8), self._batch.roles
         observations, rewards, terminations, truncations, infos = {}, {}, {}, {}, {}
         for agent in self.agents:
             seat = self._seats[agent]
             role = roles[seat]
             observations[agent] = spaces.observed(role, features[seat, : len(role.features)])
-            rewards[agent], terminations[agent], truncations[agent] = (
-                paid[seat],
-                ended[seat],
-                stopped[seat],
-            )
+            rewards[agent] = paid[seat]
+            terminations[agent], truncations[agent] = ended[seat], stopped[seat]
             mask = masks[seat, : len(role.actions)]
             infos[agent] = {"deciding": self._deciding[seat], "action_mask": mask, "ticks": ticks}
         return observations, rewards, terminations, truncations, infos

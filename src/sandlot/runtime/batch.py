@@ -35,6 +35,17 @@ MOST_GAMES = 16_384
 LATER_EPISODES = 2**20
 """Game n plays episode n, then n plus this, and so on. `eval` never comes as far."""
 _CHUNKS_A_THREAD = 8
+_LINKED = {
+    "_games",
+    "_program",
+    "_threads",
+    "_run",
+    "_roomy",
+    "_global_states",
+    "_phases",
+    "_actions",
+}
+"""What holds addresses or is a view, and so is made anew in a copy."""
 _PACKED, _ROOMY = 1, 2
 """Among the values of `serve_chunk`."""
 _TAKE_ACTIONS, _ADVANCE, _PACK, _ADVISE, _SENSE_GLOBALLY = map(int, Task)
@@ -253,17 +264,7 @@ class Batch:
         self._run: Callable[[int], int] = self._threads.run if self._threads else self._program
 
     def __getstate__(self) -> dict[str, Any]:
-        linked = (
-            "_games",
-            "_program",
-            "_threads",
-            "_run",
-            "_roomy",
-            "_global_states",
-            "_phases",
-            "_actions",
-        )
-        return {name: it for name, it in vars(self).items() if name not in linked}
+        return {name: it for name, it in vars(self).items() if name not in _LINKED}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -161,12 +161,8 @@ def _advance(games: Games, game: int, first: int, sheets: Sheets) -> int:
 def _begin(games: Games, game: int) -> None:
     slot, options, clock = games.slots[game], games.options, games.stacked.clock[game]
     for _ in range(_MOST_IDLE_EPISODES):
-        clock.key, clock.episode, clock.playing, clock.logged = (
-            options.key,
-            slot.next_episode,
-            False,
-            0,
-        )
+        clock.key, clock.episode = options.key, slot.next_episode
+        clock.playing, clock.logged = False, 0
         slot.phase = Phase.PLAYING.value
         slot.next_episode += options.episode_stride
         call(games.loops[game], FOREVER, FOREVER)

@@ -98,9 +98,8 @@ def credit(state: SeatState, seat: Seat) -> None:
     state.earned += seat.reward
     state.reward += state.discount * seat.reward
     state.discount *= state.gamma
-    if (
-        seat.cut
-    ):  # from here on a learner's reward belongs to no decision; a caller is still paid it
+    if seat.cut:
+        # From here on a learner's reward belongs to no decision. A caller is still paid it.
         state.cut, state.discount = True, 0.0 if state.learns else state.discount
     state.ticks += 1
 

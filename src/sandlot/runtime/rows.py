@@ -83,11 +83,8 @@ class Rows:
         """For a dense batch: a copy of all games' rows, in which `newer` replace their games'."""
         replaced = newer.game * agents + np.arange(len(newer)) % agents
         whole = np.dtype((np.void, self.records.itemsize))  # NumPy copies fields one by one
-        records, observation, mask = (
-            self.records.view(whole).copy(),
-            self.observation.copy(),
-            self.mask.copy(),
-        )
+        records = self.records.view(whole).copy()
+        observation, mask = self.observation.copy(), self.mask.copy()
         records[replaced] = newer.records.view(whole)
         observation[replaced], mask[replaced] = newer.observation, newer.mask
         return Rows(records.view(self.records.dtype), observation, mask, None)

@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from sandlot.core.settings import text_or_file
@@ -72,6 +73,11 @@ def drawing_from(text_or_path: str) -> str:
     rows = rows_in(text_or_file(text_or_path))
     read_plan(list(rows.values()), list(rows))
     return "".join(f"{row}\n" for row in rows.values())
+
+
+@lru_cache(8)  # checking a plan takes longer than a short episode
+def plan_of(drawing: str) -> FloorPlan:
+    return read_plan(drawing.splitlines())
 
 
 def read_plan(rows: list[str], numbers: Sequence[int] = range(1, LONGEST_SIDE + 1)) -> FloorPlan:

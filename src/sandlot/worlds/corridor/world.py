@@ -18,7 +18,7 @@ from sandlot.worlds.corridor.floor_plan import (
     PAPER,
     FloorPlan,
     drawing_from,
-    read_plan,
+    plan_of,
 )
 from sandlot.worlds.corridor.grid import ANTICLOCKWISE, CLOCKWISE, new_grid
 from sandlot.worlds.corridor.rules import CorridorRules
@@ -138,7 +138,7 @@ class Corridor(World):
         return scene.figures(rules)
 
     def _plan(self) -> FloorPlan:
-        return read_plan(self.map.splitlines())
+        return plan_of(self.map)
 
     def _groups(self) -> list[int]:
         starts = {CLOCKWISE: CLOCKWISE_START, ANTICLOCKWISE: ANTICLOCKWISE_START}

@@ -76,9 +76,8 @@ class KeepawayRules(NamedTuple):
         known = snapshot(self.sight, self.pitch, seat)
         action = seats[seat].action
         keepers = self.keepers
-        if seat == 0 or (
-            seat < keepers and not self.sight.is_exact()
-        ):  # else all see the same race
+        # With exact sight, all see the same race.
+        if seat == 0 or (seat < keepers and not self.sight.is_exact()):
             conduct.race_to_ball(known, keepers, self.race)
         if seat >= keepers:
             return conduct.taker(known, action, keepers, self.order)
