@@ -226,6 +226,30 @@ def test_stable_baselines_is_told_of_time_limits():
     assert not np.array_equal(infos[0]["terminal_observation"], first[0])
 
 
+def test_stable_baselines_metrics_favour_no_survivor():
+    pytest.importorskip("stable_baselines3")
+    env = sandlot.sb3_env("tanks", 4, team_size=3, threads=1)
+    env.seed(0)
+    env.reset()
+    reports = []
+    while len(reports) < 12:
+        *_, infos = env.step(np.zeros(12, int))
+        new = [info["metrics"]["win_rate"] for info in infos if "metrics" in info]
+        assert len(new) <= 4
+        reports += new
+    assert set(reports) <= {0, 1}  # a team's result, and never that of a tank that died early
+
+
+def test_stable_baselines_must_reset_and_give_every_action():
+    pytest.importorskip("stable_baselines3")
+    env = sandlot.sb3_env("corridor", 2)
+    with pytest.raises(sandlot.SandlotError, match="reset"):
+        env.step(np.zeros(12, int))
+    env.reset()
+    with pytest.raises(sandlot.SandlotError, match=r"shape \(12,\)"):
+        env.step(np.zeros(1, int))
+
+
 def test_a_seat_that_ends_before_the_world_gets_its_metrics():
     *_, info = episode(sandlot.gym_env("intersection", trips=1), action=3)[-1]
     assert info["metrics"]["crash_rate"] == 1

@@ -232,3 +232,27 @@ def test_it_plays_the_same_with_the_compiler_off():
         for it in "10"
     )
     assert plain == fast
+
+
+def test_a_dead_tanks_metrics_wait_for_its_teams_result():
+    env = sandlot.batch_env("tanks", 4, seed=1, episodes=8, team_size=3)
+    early, final = [], []
+    while len(rows := env.recv()):
+        wins, dead = env.metrics["win_rate"], rows.terminated & ~rows.game_over
+        early += wins[rows.game[dead], rows.seat[dead]].tolist()
+        final += [wins[game, env.seats] for game in set(rows.game[rows.game_over])]
+        env.send(env.ask("hand-coded"))
+    judged = sandlot.evaluate("tanks", "hand-coded", episodes=8, seed=1, team_size=3)
+    assert early
+    assert np.isnan(early).all()
+    assert np.mean(final) == pytest.approx(judged.metrics["win_rate"].mean)
+
+
+def test_calls_out_of_turn_are_explained_and_a_closed_batch_plays_on_one_thread():
+    env, twin = (sandlot.batch_env("corridor", 32, seed=0, threads=2) for _ in range(2))
+    with pytest.raises(sandlot.SandlotError, match=r"Call recv\(\) first"):
+        env.send([0])
+    with pytest.raises(sandlot.SandlotError, match="name of a scripted player"):
+        env.ask(None)
+    env.close()
+    assert course(env, 3, 32) == course(twin, 3, 32)

@@ -9,6 +9,7 @@ from gymnasium import spaces
 import sandlot
 from helpers import train
 from sandlot import kit
+from sandlot.adapters.spaces import action_space, add_mask, controls_of
 
 X = kit.Feature("x", "m", -9, 9, 1.0)
 BLOCKS = (kit.Vector("self", (X,)), kit.Entities("apples", 2, (X,)), kit.Image("map", 2, 3))
@@ -144,3 +145,71 @@ def test_the_adapters_give_each_block_and_head_its_space():
     every.reset(seed=0)
     assert every.step({"picker": action})[1] == {"picker": 11}
     assert every.state() in every.state_space
+
+
+class Pair(Orchard):
+    def places(self):
+        (picker,) = super().places()
+        return picker, picker._replace(name="helper")
+
+    def new_rules(self):
+        return PairRules(super().new_rules())
+
+
+@kit.compiled
+class PairRules(NamedTuple):
+    orchard: OrchardRules
+
+    def reset(self, seats, legal, stream):
+        self.orchard.reset(seats, legal, stream)
+        seats[1].deciding = True
+
+    def step(self, seats, legal, stream):
+        self.orchard.step(seats, legal, stream)
+
+    def sense(self, seat, features):
+        self.orchard.sense(seat, features)
+
+    def state(self, seat):
+        return 0
+
+    def script(self, seat, script, stream):
+        return 0
+
+    def control(self, seat, script, stream, controls):
+        self.orchard.control(seat, script, stream, controls)
+
+    def measure(self, seat, metrics):
+        metrics[0], metrics[1] = seat, 0.0
+
+    def sense_globally(self, state):
+        state[0] = 0.0
+
+
+def test_a_side_refuses_a_bad_action_in_its_seats_turn_and_reports_its_mean():
+    env, fine = sandlot.gym_env(Pair, "side", time_limit=1), {"walk": [1], "voice": 0, "pick": 0}
+    env.reset(seed=0)
+    for bad in ({"pick": 2}, {"pick": 0.5}, {"walk": [np.nan]}, {"walk": 0.5}):
+        with pytest.raises(sandlot.SandlotError, match="picker"):
+            env.step(fine | bad)
+    assert env.step(fine)[-1]["seat"] == 1
+    assert env.step(fine)[-1]["metrics"]["tally"] == 0.5
+
+
+@pytest.mark.parametrize("heads", [HEADS, HEADS[:1], HEADS[1:], HEADS[2:]])
+def test_a_mask_suits_its_action_space(heads):
+    role, info = kit.Role.of("picker", BLOCKS, heads), {}
+    add_mask(info, role, np.array([0, 1, 0, 1, 0][5 - len(role.actions) :], np.int8))
+    drawn = controls_of(role, action_space(role).sample(info.get("action_mask")))
+    choices = sum(not isinstance(it, kit.Continuous) for it in heads)
+    assert np.ravel(drawn)[len(heads) - choices :].tolist() == [1] * choices
+
+
+def test_a_role_takes_lists_and_refuses_what_would_be_lost():
+    role = kit.Role.of("it", [kit.Vector("self", [X])], [kit.Continuous("walk", -1, 1)])
+    assert (role.features, role.heads[0]) == ((X,), HEADS[0])
+    for low, high in ((1, -1), ([0, 0], [1])):
+        with pytest.raises(sandlot.SandlotError, match="low below each high"):
+            kit.Role.of("it", BLOCKS, [kit.Continuous("walk", low, high)])
+    with pytest.raises(sandlot.SandlotError, match="share a name"):
+        kit.Role.of("it", [*BLOCKS, kit.Vector("apples_mask", [X])], HEADS)

@@ -82,8 +82,7 @@ class SandlotEnv(gymnasium.Env[Any, Any]):
             observation, info = self._report(self._queue[-1], ticks)
             return observation, reward, False, False, info
         observation, info = self._report(agent, ticks)
-        metrics = self._batch.metrics.items()
-        info["metrics"] = {name: float(it[0, info["seat"]]) for name, it in metrics}
+        info["metrics"] = self._batch.mean_metrics(0, self._batch.seats)
         truncated = bool(self._rows.truncated.any())
         return observation, reward, not truncated, truncated, info
 
@@ -102,16 +101,16 @@ class SandlotEnv(gymnasium.Env[Any, Any]):
         return sum(rows.reward.tolist()) / len(deciding), self._tick - began
 
     def _is_over(self) -> bool:
-        return bool((self._rows.terminated | self._rows.truncated).all())
+        return bool(self._rows.game_over[0])
 
     def _report(self, agent: int, ticks: int) -> tuple[Any, dict[str, Any]]:
         rows = self._rows
         info = {
             "seat": self._batch.seats[agent],
             "deciding": bool(self._queue),
-            "action_mask": rows.mask[agent].astype(np.int8),
             "ticks": ticks,
         }
+        spaces.add_mask(info, self._role, rows.mask[agent].astype(np.int8))
         if self._discrete:
             return rows.records["table_state"].item(agent), info
         return spaces.observed(self._role, rows.observation[agent].copy()), info

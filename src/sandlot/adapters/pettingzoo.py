@@ -72,13 +72,15 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
         self.agents, self.metrics = list(self.possible_agents), {}
         self._is_seeded, self._tick = True, 0
         rows = self._batch.restart()
-        self._ending = rows if (rows.terminated | rows.truncated).all() else None
+        self._ending = rows if rows.game_over[0] else None
         observations, *_, infos = self._by_agent(rows)
         return observations, infos
 
     def step(self, actions: Mapping[str, Any]) -> Step:
         if not self.agents:
             raise SandlotError("No episode is in progress. Call reset() first.")
+        if not hasattr(actions, "keys"):
+            raise SandlotError("Actions must be a dict, from each agent's name to its action.")
         if not actions.keys() <= self._seats.keys():
             raise unknown("agent", str(next(iter(actions.keys() - self._seats))), self._seats)
         for agent in self.agents:
@@ -122,6 +124,6 @@ class SandlotParallelEnv(ParallelEnv):  # type: ignore[misc]
             observations[agent] = spaces.observed(role, features[seat, : len(role.features)])
             rewards[agent] = paid[seat]
             terminations[agent], truncations[agent] = ended[seat], stopped[seat]
-            mask = masks[seat, : len(role.actions)]
-            infos[agent] = {"deciding": self._deciding[seat], "action_mask": mask, "ticks": ticks}
+            infos[agent] = info = {"deciding": self._deciding[seat], "ticks": ticks}
+            spaces.add_mask(info, role, masks[seat, : len(role.actions)])
         return observations, rewards, terminations, truncations, infos

@@ -54,6 +54,21 @@ def action_space(role: Role) -> spaces.Space[Any]:
     )
 
 
+def add_mask(info: dict[str, Any], role: Role, legal: NDArray[np.int8]) -> None:
+    """In the form that `action_space(role).sample` takes. A `Box` takes none."""
+    if not role.heads or not role.controls():
+        info["action_mask"] = legal
+        return
+    masks, first = dict[str, Any](), 0
+    for head in role.heads:
+        count = 0 if isinstance(head, Continuous) else len(head.actions)
+        masks[head.name], first = legal[first : first + count] if count else None, first + count
+    if all(it is not None for it in masks.values()):
+        info["action_mask"] = tuple(masks.values())
+    elif len(legal):
+        info["action_mask"] = masks
+
+
 def controls_of(role: Role, action: Any) -> NDArray[Any]:
     """An element of `action_space`, or many, with the numbers along the last axis."""
     if not isinstance(action, Mapping):
@@ -67,7 +82,21 @@ def controls_of(role: Role, action: Any) -> NDArray[Any]:
         else np.expand_dims(action[it.name], -1)
         for it in role.heads
     )
-    return np.concatenate(list(parts), axis=-1)
+    try:
+        return np.concatenate(list(parts), axis=-1)
+    except ValueError:
+        raise SandlotError(
+            f"An action of a {role.name} must lie in {action_space(role)}."
+        ) from None
+
+
+def checked_controls(role: Role, actions: Any, agents: tuple[int, ...]) -> NDArray[Any]:
+    """One row for each of an array of `agents`."""
+    given, controls = controls_of(role, actions), len(role.controls())
+    shape = (*agents, controls) if controls else agents
+    if given.shape != shape:
+        raise SandlotError(f"Actions must have the shape {shape}, not {given.shape}.")
+    return given.reshape(-1, *shape[len(agents) :])
 
 
 class Actions:
@@ -87,13 +116,16 @@ class Actions:
         """Without a `mask`, the batch checks that it is legal."""
         count, controls = self._counts[agent], self._controls[agent]
         if controls:
-            given = controls_of(self._places[agent].role, action)
-            if given.shape == (controls,) and given.dtype.kind in "iuf":
-                self.array[agent, :controls] = given
-                return
-            raise SandlotError(
-                f"{self._places[agent].name} cannot play {action!r}: it takes {controls} numbers."
-            )
+            name, role, _ = self._places[agent]
+            given = controls_of(role, action)
+            if given.shape != (controls,) or given.dtype.kind not in "iuf":
+                raise SandlotError(f"{name} cannot play {action!r}: it takes {controls} numbers.")
+            if mask is not None and not _is_legal(role, given, mask):
+                raise SandlotError(
+                    f"{name} cannot play {action!r}. Give finite numbers, and legal choices."
+                )
+            self.array[agent, :controls] = given
+            return
         number = action if type(action) in (int, np.int64) else _whole_number(action)
         if not (0 <= number < count and (mask is None or mask[number])):
             legal = list(range(count)) if mask is None else np.flatnonzero(mask).tolist()
@@ -101,6 +133,13 @@ class Actions:
                 f"{self._places[agent].name} cannot play {action!r}. Choose from {legal}."
             )
         self.array[agent] = number
+
+
+def _is_legal(role: Role, controls: NDArray[Any], mask: NDArray[Any]) -> bool:
+    return bool(np.isfinite(controls).all()) and all(
+        first == CONTINUOUS or (value in range(int(high) + 1) and mask[first + int(value)])
+        for value, (_, high, first) in zip(controls.tolist(), role.controls())
+    )
 
 
 def _whole_number(action: object) -> int:

@@ -1,5 +1,6 @@
 """Many games as a Stable-Baselines3 `VecEnv`, in which each env is one agent's episode."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,8 @@ class SandlotVecEnv(VecEnv):  # type: ignore[misc]
         self._observations = np.zeros((agents, len(self.role.features)), np.float32)
         self._masks = np.zeros((agents, len(self.role.actions)), np.bool_)
         self._ended = np.ones(agents, np.bool_)
+        self._played_throughout = np.zeros(agents, np.bool_)
+        """No script has stood in for it."""
         super().__init__(
             num_envs, spaces.observation_space(self.role), spaces.action_space(self.role)
         )
@@ -48,7 +51,9 @@ class SandlotVecEnv(VecEnv):  # type: ignore[misc]
         return spaces.observed(self.role, self._observations[self._agents])
 
     def step_async(self, actions: NDArray[Any]) -> None:
-        self._actions = spaces.controls_of(self.role, actions)
+        if not self._is_seeded:
+            raise SandlotError("No episode is in progress. Call reset() first.")
+        self._actions = spaces.checked_controls(self.role, actions, (self.num_envs,))
 
     def step_wait(self) -> tuple[Any, Any, Any, list[dict[str, Any]]]:
         if self._vacant:
@@ -109,18 +114,23 @@ class SandlotVecEnv(VecEnv):  # type: ignore[misc]
             free = np.flatnonzero(self._ended.reshape(-1, self._side).all(axis=1))
             wanted = -(-(len(envs) - len(vacant)) // self._side)
             agents = self._take_in(self._batch.restart(free[:wanted]))
+            self._played_throughout[agents] = True
             vacant += agents[~self._ended[agents]].tolist()
         self._agents[envs], self._vacant = vacant[: len(envs)], vacant[len(envs) :]
+        self._played_throughout[self._vacant] = False
 
     def _describe_endings(
         self, infos: list[dict[str, Any]], dones: Flags, truncated: Flags
     ) -> None:
-        metrics = self._batch.metrics.items()
-        is_over: Any = self._ended.reshape(-1, self._side).all(axis=1)
+        """Each game's metrics are given once, or those with more survivors would count more."""
+        unreported: Any = self._ended.reshape(-1, self._side).all(axis=1)
         for env in np.flatnonzero(dones):
-            game, place = divmod(self._agents[env], self._side)
+            game = self._agents[env] // self._side
             last = spaces.observed(self.role, self._observations[self._agents[env]].copy())
             infos[env] = {"terminal_observation": last, "TimeLimit.truncated": bool(truncated[env])}
-            if is_over[game]:
-                seat = self._batch.seats[place]
-                infos[env]["metrics"] = {name: float(it[game, seat]) for name, it in metrics}
+            if unreported[game]:
+                seats = compress(
+                    self._batch.seats, self._played_throughout.reshape(-1, self._side)[game]
+                )
+                infos[env]["metrics"] = self._batch.mean_metrics(game, list(seats))
+                unreported[game] = False

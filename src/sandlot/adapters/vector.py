@@ -60,8 +60,6 @@ class SandlotVectorEnv(VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._shape = (self.num_envs, count) if has_agents else (self.num_envs,)
-        controls = len(self.role.controls())
-        self._action_shape = (*self._shape, controls) if controls else self._shape
         self._rows: Rows | None = None
         """The latest of every game."""
         self._ended = np.zeros(self.num_envs, np.bool_)
@@ -82,14 +80,10 @@ class SandlotVectorEnv(VectorEnv[Any, Any, Any]):
 
     def step(self, actions: Any) -> tuple[Any, Doubles, Flags, Flags, Infos]:
         before, restarting = self._latest(), self._ended
-        given = spaces.controls_of(self.role, actions)
-        if given.shape != self._action_shape:
-            raise SandlotError(
-                f"Actions must have the shape {self._action_shape}, not {given.shape}."
-            )
+        given = spaces.checked_controls(self.role, actions, self._shape)
         if self._mode == AutoresetMode.DISABLED and restarting.any():
             raise SandlotError("Some games have ended. Call reset() with their reset_mask first.")
-        self._batch.send(given.reshape(-1, *self._action_shape[len(self._shape) :]))
+        self._batch.send(given)
         rows = self._batch.recv()
         if restarting.any():
             rows = self._restarted(before.with_games(rows, len(self.agents)), restarting)
@@ -187,7 +181,8 @@ def sb3_env(
     from sandlot.adapters.stable_baselines import SandlotVecEnv
 
     seating = OutsideSeating(world, seat, **options)
-    num_envs = checked_count("num_worlds", num_worlds, 1, MOST_GAMES) * len(seating.seats)
+    side = len(seating.seats)
+    num_envs = checked_count("num_worlds", num_worlds, 1, MOST_GAMES // side) * side
     threads = usual_threads(num_worlds) if threads is None else threads
     # Each env may come to be the last agent of a game of its own.
     return SandlotVecEnv(seating.batch(num_envs, threads, dense=True), num_envs, render_mode)

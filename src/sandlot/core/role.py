@@ -7,7 +7,16 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from sandlot.core.spaces import MOST_CONTROLS, Block, Candidates, Continuous, Feature, Head
+from sandlot.core.spaces import (
+    MOST_CONTROLS,
+    Block,
+    Candidates,
+    Continuous,
+    Entities,
+    Feature,
+    Head,
+    checked,
+)
 from sandlot.errors import SandlotError
 from sandlot.jit.records import Record
 
@@ -49,11 +58,14 @@ class Role(NamedTuple):
         states: int = 1,
         scripts: Mapping[str, int] = MappingProxyType({}),
     ) -> "Role":
+        blocks, heads = [checked(it) for it in blocks], [checked(it) for it in heads]
         described = (*blocks, *(it for it in heads if isinstance(it, Candidates)))
         choices = (it for it in heads if not isinstance(it, Continuous))
         actions = tuple(action for head in choices for action in head.actions)
         role = cls(name, _flat(described), actions, states, dict(scripts), described, tuple(heads))
-        if any(len({it.name for it in parts}) < len(parts) for parts in (described, heads)):
+        masks = [f"{it.name}_mask" for it in blocks if isinstance(it, Entities)]
+        names = [*masks, *(it.name for it in described)], [it.name for it in heads]
+        if any(len(set(it)) < len(it) for it in names):
             raise SandlotError(f"Two blocks or two heads of the role {name} share a name.")
         if not heads or len(role.controls()) > MOST_CONTROLS:
             raise SandlotError(f"An action of the role {name} needs 1 to {MOST_CONTROLS} numbers.")

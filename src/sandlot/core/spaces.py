@@ -4,11 +4,14 @@ An observation is always one vector of features: its blocks lie in it one after 
 """
 
 import math
+import operator
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
+
+from sandlot.errors import SandlotError
 
 MOST_CONTROLS = 10
 """Numbers in one action."""
@@ -124,6 +127,16 @@ class Candidates(NamedTuple):
 
 Block: TypeAlias = Vector | Entities | Image | Candidates
 Head: TypeAlias = Discrete | Continuous | Candidates
+
+
+def checked(part: Any) -> Any:
+    """With tuples in place of lists, and a lone bound as a tuple of one."""
+    if isinstance(part, Continuous):
+        low, high = (tuple(np.ravel(it).astype(float).tolist()) for it in (part.low, part.high))
+        if len(low) != len(high) or not all(map(operator.lt, low, high)):
+            raise SandlotError(f"The head {part.name} needs a low below each high.")
+        return Continuous(part.name, low, high)
+    return part._make(tuple(it) if isinstance(it, list) else it for it in part)
 
 
 def _numbered(name: str, count: int, features: Sequence[Feature]) -> Iterator[Feature]:

@@ -133,6 +133,8 @@ class Batch:
         if given.shape != room.shape or given.dtype.kind not in self._action_kinds:
             if given.size == room.size == 0:
                 return
+            if room.size == 0:
+                raise SandlotError("There are no rows to answer. Call recv() first.")
             kind = "numbers" if "f" in self._action_kinds else "integers"
             raise SandlotError(
                 f"Actions must be {kind} of shape {room.shape}, one for each row of recv(), "
@@ -145,6 +147,8 @@ class Batch:
 
     def ask(self, script: str) -> NDArray[Any]:
         """What a script would answer to the last rows. Asking has no effect on the games."""
+        if not isinstance(script, str):
+            raise SandlotError(f"Give the name of a scripted player, not {script!r}.")
         if script != self._advisor:
             self._advisor = None
             self._games.scripts[self.seats] = [_script_of(it, script) for it in self.roles.values()]
@@ -172,9 +176,13 @@ class Batch:
 
     @property
     def metrics(self) -> dict[str, Doubles]:
-        """[game, seat], as of each seat's latest ending."""
+        """[game, seat], as of each seat's latest ending. NaN if the rest of the game decides it."""
         values = np.moveaxis(self._copies.stacked.metrics, -1, 0).copy()
         return {metric.name: it for metric, it in zip(self.world.metrics, values)}
+
+    def mean_metrics(self, game: int, seats: Sequence[int]) -> dict[str, float]:
+        means = self._copies.stacked.metrics[game, seats].mean(axis=0).tolist()
+        return {metric.name: it for metric, it in zip(self.world.metrics, means)}
 
     @property
     def decisions(self) -> int:
@@ -193,6 +201,7 @@ class Batch:
         return self._copies.rules(game)
 
     def close(self) -> None:
+        """End the helper threads. Any later call does its work on the caller's."""
         if self._threads:
             self._threads.close()
 

@@ -1,5 +1,6 @@
 """The compiled side of a batch: each task, for a chunk of games."""
 
+import math
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -74,6 +75,7 @@ class Row(Record):
     reward: float
     discount: float
     first: bool
+    game_over: bool
     deciding: bool
     terminated: bool
     truncated: bool
@@ -152,6 +154,8 @@ def _advance(games: Games, game: int, first: int, sheets: Sheets) -> int:
         call(games.global_senses[game], 0, 0)
     if _is_over(games, game):
         slot.phase = Phase.OVER.value
+        for row in range(first, after):
+            sheets.rows[row].game_over = True
         if options.plays_out and clock.playing:
             call(games.loops[game], clock.episode + 1, FOREVER)
     return after
@@ -186,7 +190,7 @@ def _report(games: Games, game: int, first: int, sheets: Sheets, pays: bool) -> 
             continue
         row, observation = sheets.rows[index], sheets.observations[index]
         row.game, row.seat, row.episode, row.tick = game, number, episode, buffers.clock.tick
-        row.first, row.deciding = not state.has_had_row, state.awaited
+        row.first, row.deciding, row.game_over = not state.has_had_row, state.awaited, False
         row.terminated, row.truncated = seat.terminated, seat.truncated
         row.reward, row.discount, row.table_state = state.reward, discount_of(seat, state), 0
         if pays:
@@ -200,10 +204,19 @@ def _report(games: Games, game: int, first: int, sheets: Sheets, pays: bool) -> 
             observation[padding] = 0.0
         _copy(buffers.legal[number], sheets.masks[index])
         if just_ended:
-            call(rules, Ask.MEASURE.value, number)
+            _measure(buffers, rules, number, options.plays_out & buffers.clock.playing)
         state.has_had_row, state.told_of_end = True, state.done
         index += 1
     return index
+
+
+@inline
+def _measure(buffers: Buffers, rules: Link, seat: int, is_too_early: bool) -> None:
+    if is_too_early:  # the loop measures every seat when the episode ends
+        for metric in range(buffers.metrics.shape[1]):
+            buffers.metrics[seat, metric] = math.nan
+    else:
+        call(rules, Ask.MEASURE.value, seat)
 
 
 @inline

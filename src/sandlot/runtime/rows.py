@@ -67,6 +67,11 @@ class Rows:
         return self.records["first"]
 
     @property
+    def game_over(self) -> Flags:
+        """All of the caller's seats in this game have ended, and their metrics are known."""
+        return self.records["game_over"]
+
+    @property
     def deciding(self) -> Flags:
         """Its action will be played."""
         return self.records["deciding"]

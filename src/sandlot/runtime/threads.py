@@ -79,6 +79,7 @@ class Threads:
         return total
 
     def close(self) -> None:
+        self._helpers = []
         self._pool.shutdown()
 
     def _finish(self, task: int) -> int:
