@@ -205,6 +205,13 @@ def test_a_mask_suits_its_action_space(heads):
     assert np.ravel(drawn)[len(heads) - choices :].tolist() == [1] * choices
 
 
+def test_random_advice_is_uniform_over_the_legal_actions():
+    env = sandlot.batch_env(Orchard(steered=False), 4000, seed=0)
+    env.recv()
+    shares = np.bincount(env.ask("random"), minlength=3) / 4000
+    assert (shares[0], shares[2]) == (pytest.approx(0.5, abs=0.025), 0)
+
+
 def test_a_role_takes_lists_and_refuses_what_would_be_lost():
     role = kit.Role.of("it", [kit.Vector("self", [X])], [kit.Continuous("walk", -1, 1)])
     assert (role.features, role.heads[0]) == ((X,), HEADS[0])

@@ -35,6 +35,8 @@ MOST_GAMES = 16_384
 LATER_EPISODES = 2**20
 """Game n plays episode n, then n plus this, and so on. `eval` never comes as far."""
 _CHUNKS_A_THREAD = 8
+_MOST_SLACK = 3
+"""Rows that the caller keeps may hold this many times the memory that they need."""
 _LINKED = {
     "_games",
     "_program",
@@ -117,12 +119,14 @@ class Batch:
         """Play on. A game whose rows were all endings begins its next episode now."""
         if self._unanswered:
             raise SandlotError("The last rows have not been answered. Call send() first.")
-        count, sheets = self._run(_ADVANCE), self._roomy
-        if count < len(self._actions):
+        count, sheets, room = self._run(_ADVANCE), self._roomy, len(self._actions)
+        if count < room and (len(self._row_counts) > 1 or count * _MOST_SLACK < room):
             sheets = self._new_sheets(_PACKED, count)
             self._run(_PACK)
         elif not self._lends_rows:  # there are no gaps, so the caller can have these
-            self._roomy = self._new_sheets(_ROOMY, count)
+            self._roomy = self._new_sheets(_ROOMY, room)
+            if count < room:
+                sheets = Sheets(*(it[:count] for it in sheets))
         self._unanswered = 0 if self._dense else count
         states = self._global_states[sheets.rows["game"]] if self._offers_state else None
         return Rows(sheets.rows, sheets.observations, sheets.masks, states)

@@ -10,6 +10,7 @@ from sandlot.jit.fields import copy_rows
 from sandlot.jit.program import Link, call
 from sandlot.jit.records import Flags, Floats, Integers, Record, Records
 from sandlot.maths.sampling import any_legal
+from sandlot.maths.streams import below
 from sandlot.runtime.buffers import Ask, Buffers, accept, discount_of, serve_policy, settle
 from sandlot.runtime.game import FOREVER
 from sandlot.runtime.random_player import RandomPolicy
@@ -266,7 +267,9 @@ def _advise(games: Games, game: int, first: int) -> int:
             elif state.control_count:
                 action = serve_policy(Ask.CHOOSE.value, number, RandomPolicy(), buffers)
             else:
-                action = any_legal(buffers.legal[number], stream)
+                action = below(stream, state.action_count)
+                if not buffers.legal[number, natural(action)]:  # a second draw keeps it uniform
+                    action = any_legal(buffers.legal[number], stream)
             stream.position, games.actions[index, 0] = position, action
             for control in range(state.control_count):
                 games.actions[index, control] = buffers.seats[number].controls[control]
