@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import nbformat
+import numpy as np
 import pytest
 from nbclient import NotebookClient
 
@@ -19,6 +20,34 @@ def test_the_new_world_is_short_and_passes_the_checks():
     assert len((EXAMPLES / "own_world.py").read_text().splitlines()) < 100
     checks = sandlot.check(f"{EXAMPLES / 'own_world.py'}:Hunt")
     assert checks.passed, checks
+
+
+def test_spread_is_short_and_steps_as_mpes_does():
+    mpe = pytest.importorskip("mpe2.simple_spread_v4").parallel_env()
+    assert len((EXAMPLES / "spread.py").read_text().splitlines()) < 100
+    assert sandlot.check(f"{EXAMPLES / 'spread.py'}:Spread").passed
+    ours, rng, bumps = (
+        sandlot.parallel_env(f"{EXAMPLES / 'spread.py'}:Spread"),
+        np.random.default_rng(0),
+        0,
+    )
+    for seed in range(30):
+        observations, _ = ours.reset(seed=seed)
+        mpe.reset()
+        world, first = mpe.unwrapped.world, observations["agent_0"].astype(float)
+        for agent in world.agents:
+            agent.state.p_pos = observations[agent.name][2:4].astype(float)
+        for n, landmark in enumerate(world.landmarks):
+            landmark.state.p_pos = first[2:4] + first[4 + 2 * n : 6 + 2 * n]
+        while mpe.agents:
+            actions = dict(zip(mpe.agents, rng.integers(5, size=3).tolist()))
+            got, expected = ours.step(actions), mpe.step(actions)
+            for agent in actions:
+                assert got[0][agent] == pytest.approx(expected[0][agent], abs=1e-4)
+                assert got[1][agent] == pytest.approx(expected[1][agent], abs=1e-4)
+            assert got[2:4] == expected[2:4]
+            bumps += np.ptp(list(expected[1].values())) > 0
+    assert bumps > 10
 
 
 def test_the_plain_player_beats_random():
