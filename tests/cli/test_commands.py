@@ -38,6 +38,7 @@ def test_train_prints_the_learner_beside_the_scripted_players():
 def test_eval_answers_as_python_does():
     flags = ("--episodes", 50, "--seed", 2, "--set", "world.sight=quantised", "--vs", "slides")
     result = answer("eval", "keepaway", "hand-coded", *flags, "--seat", "1=random")
+    assert result.pop("wall_seconds") > 0
     options = {"episodes": 50, "seed": 2, "sight": "quantised", "vs": "slides"}
     expected = sandlot.evaluate("keepaway", "hand-coded", seats={1: "random"}, **options)
     assert result == expected.as_json()

@@ -1,6 +1,7 @@
 """The `sandlot` command."""
 
 import sys
+import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -138,6 +139,9 @@ def evaluate(
     world: options.World,
     player: options.Player,
     episodes: Annotated[int | None, Option(help="The default is 1,000; in soccer, 100.")] = None,
+    per_episode: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Also write a row for each episode.")
+    ] = None,
     seed: options.Seed = None,
     role: options.Role = None,
     vs: options.Vs = None,
@@ -148,10 +152,12 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Judge a player on fresh episodes."""
+    began = time.perf_counter()
     with working() as watcher:
         result = sandlot.evaluate(
             world,
             player,
+            per_episode=per_episode,
             episodes=episodes,
             seed=seed,
             role=role,
@@ -161,7 +167,10 @@ def evaluate(
             settings=parse_settings(changes),
             watcher=watcher,
         )
-    print_json(result.as_json()) if as_json else printing.evaluation(result)
+    if as_json:
+        print_json({**result.as_json(), "wall_seconds": round(time.perf_counter() - began, 3)})
+    else:
+        printing.evaluation(result)
 
 
 @app.command()

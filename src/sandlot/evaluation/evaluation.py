@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from sandlot.core.player import Player
 from sandlot.core.world import Metric, World
 from sandlot.errors import SandlotError, checked_count
+from sandlot.evaluation.per_episode import checked_target, write_episodes
 from sandlot.evaluation.seating import Seating, fixed_player, seat_players
 from sandlot.evaluation.statistics import Estimate, estimate_mean
 from sandlot.files.whole import PathLike
@@ -170,12 +172,17 @@ def evaluate(
     player: Nameable,
     *,
     episodes: int | None = None,
+    per_episode: PathLike | None = None,
     watcher: Watcher = unwatched,
     **options: Any,
 ) -> Evaluation:
-    """Play `episodes` with a scripted player's name or a run. `options` are `arrange_match`'s."""
+    """Play `episodes` with a scripted player's name or a run. `options` are `arrange_match`'s.
+
+    `per_episode` names a CSV file, which gets a row for each episode.
+    """
+    target = None if per_episode is None else checked_target(per_episode)
     match = arrange_match(world, player, **options)
-    return judge(match, episodes, watcher, match.checked_seating())
+    return judge(match, episodes, watcher, match.checked_seating(), target)
 
 
 def judge(
@@ -183,6 +190,7 @@ def judge(
     episodes: int | None = None,
     watcher: Watcher = unwatched,
     seating: Seating | None = None,
+    per_episode: Path | None = None,
 ) -> Evaluation:
     episodes = match.world.default_episodes if episodes is None else episodes
     episodes = checked_count("episodes", episodes, 1, MOST_EPISODES)
@@ -193,6 +201,7 @@ def judge(
         match.setup.seed,
         episodes,
         lambda share: watcher(Progress(task, share)),
+        per_episode,
     )
     vs = tuple(brief(name, match.world) for name in match.setup.vs)
     return replace(result, vs=vs, notes=match.caveats())
@@ -204,8 +213,11 @@ def judge_seated(
     seed: int,
     episodes: int,
     advance: Callable[[float], None] = lambda share: None,
+    per_episode: Path | None = None,
 ) -> Evaluation:
     played = play_seated(world, seating, seed, episodes, advance)
+    if per_episode:
+        write_episodes(per_episode, played, world, seating.own_seats)
     metrics = estimates(world.metrics, played.metrics[:, seating.own_seats].mean(axis=1))
     cut_short = count_cut_short(played, world, seating.own_seats)
     return Evaluation(episodes, int(played.ticks.sum()), metrics, cut_short=cut_short)

@@ -1,11 +1,10 @@
 """The learning curve: at most a few hundred rows, however long the run."""
 
-import csv
-import io
 from collections.abc import Sequence
 
 import numpy as np
 
+from sandlot.files.tables import csv_text
 from sandlot.jit.records import Doubles
 from sandlot.runtime.loop import Episodes
 
@@ -73,12 +72,11 @@ class Curve:
         return float(last[self.columns.index(column)] / max(last[_EPISODES], 1.0))
 
     def csv(self) -> str:
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(self.columns)
-        for episodes, ticks, *means in zip(*self.table().values()):
-            writer.writerow([int(episodes), int(ticks), *(f"{mean:.6g}" for mean in means)])
-        return text.getvalue()
+        rows = (
+            [int(episodes), int(ticks), *(float(f"{mean:.6g}") for mean in means)]
+            for episodes, ticks, *means in zip(*self.table().values())
+        )
+        return csv_text(self.columns, rows)
 
     def restore(self, sums: Doubles, metrics: Sequence[str]) -> None:
         """Take `sums` whose metrics may be in another order."""

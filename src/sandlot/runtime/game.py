@@ -13,7 +13,7 @@ from sandlot.core.world import Rules, Seat, World
 from sandlot.errors import SandlotError
 from sandlot.jit.decorators import is_compiled
 from sandlot.jit.program import Link, Program
-from sandlot.jit.records import Floats
+from sandlot.jit.records import Flags, Floats
 from sandlot.maths.streams import Stream, subkey
 from sandlot.runtime import loop
 from sandlot.runtime.buffers import (
@@ -43,10 +43,14 @@ class Purpose(IntEnum):
     EVALUATION = 1
 
 
-def count_cut_short(played: Episodes, world: World, seats: Sequence[int]) -> int:
-    """In how many episodes the time limit stopped one of `seats` before its time."""
+def are_cut_short(played: Episodes, world: World, seats: Sequence[int]) -> Flags:
+    """The episodes in which the time limit stopped one of `seats` before its time."""
     stopped = played.truncations[:, list(seats)].any(axis=1)
-    return 0 if world.plays_to_the_limit else int(stopped.sum())
+    return np.asarray(stopped & (not world.plays_to_the_limit))
+
+
+def count_cut_short(played: Episodes, world: World, seats: Sequence[int]) -> int:
+    return int(are_cut_short(played, world, seats).sum())
 
 
 class Game:

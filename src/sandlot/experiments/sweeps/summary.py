@@ -1,7 +1,5 @@
 """What a sweep found, after Agarwal and others (2021): interquartile means, and likely gains."""
 
-import csv
-import io
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +10,7 @@ from sandlot.core.world import Metric
 from sandlot.evaluation.evaluation import cut_short_remark
 from sandlot.evaluation.statistics import Estimate, interquartile_mean, probability_of_improvement
 from sandlot.experiments.sweeps.grid import Grid
+from sandlot.files.tables import csv_text
 from sandlot.reports.pages import Block, Heading, Page, Paragraph, Table
 from sandlot.reports.run_report import learning_curves
 from sandlot.runs.plan import Plan
@@ -141,16 +140,13 @@ class Sweep:
 
     def csv(self) -> str:
         """One row for each metric of each finished trial."""
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow([*map(_inert, self.grid.cells[0].values), "seed", "metric", "value", "run"])
-        for trial in self.trials:
-            values = [*map(_inert, self.grid.cells[trial.cell].values.values()), trial.seed]
-            for name, value in trial.metrics.items():
-                writer.writerow(
-                    [*values, _inert(name), value, trial.run and f"trials/{trial.run.name}"]
-                )
-        return text.getvalue()
+        cells = self.grid.cells
+        rows = (
+            [*cells[it.cell].values.values(), it.seed, *metric, it.run and f"trials/{it.run.name}"]
+            for it in self.trials
+            for metric in it.metrics.items()
+        )
+        return csv_text([*cells[0].values, "seed", "metric", "value", "run"], rows)
 
     def page(self) -> Page:
         about = "Runs are judged on fresh episodes. Intervals are 95%, over seeds."
@@ -171,12 +167,3 @@ class Sweep:
 
     def _repr_html_(self) -> str:
         return self.page()._repr_html_()
-
-
-def _inert(value: object) -> object:
-    """A spreadsheet would take text that begins so for a formula."""
-    return (
-        f"'{value}"
-        if isinstance(value, str) and value[:1] in ("=", "+", "-", "@", "\t", "\r")
-        else value
-    )
