@@ -313,7 +313,7 @@ def test_splitmix_matches_its_published_first_output():
 
 
 def test_the_compiler_can_be_switched_off():
-    arguments = ("eval", "keepaway", "random", "--episodes", 2, "--json")
+    arguments = ("eval", "keepaway", "random", "--episodes", 2)
     plain = command(*arguments, env={**os.environ, "NUMBA_DISABLE_JIT": "1"})
     assert plain.returncode == 0, plain.stderr
     assert plain.stdout == command(*arguments).stdout
