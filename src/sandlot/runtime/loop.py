@@ -69,7 +69,8 @@ def play(
     clock = buffers.clock
     while True:
         if clock.playing:
-            _tick(setup, buffers)
+            while not (_tick(setup, buffers) or setup.tick_by_tick):
+                pass
         elif clock.episode >= until_episode or clock.total_ticks >= until_tick:  # noqa: SIM114
             return Pause.ENOUGH.value
         elif clock.logged == len(log.ticks):
@@ -128,19 +129,22 @@ def _begin_episode(setup: LoopSetup, buffers: Buffers) -> None:
 
 
 @inline
-def _tick(setup: LoopSetup, buffers: Buffers) -> None:
+def _tick(setup: LoopSetup, buffers: Buffers) -> bool:
+    """True if a seat must now decide, or has ended."""
     for seat in buffers.seats:
         seat.reward, seat.deciding, seat.cut = 0.0, False, False
     call(setup.rules, Ask.STEP.value, 0)
     buffers.clock.tick += 1
     buffers.clock.total_ticks += 1
-    is_time_up = buffers.clock.tick >= setup.time_limit
+    is_time_up, is_eventful = buffers.clock.tick >= setup.time_limit, False
     for index in range(len(buffers.seats)):
         seat, state = buffers.seats[index], buffers.seat_states[index]
         if not state.done:
             credit(state, seat)
             if is_time_up and not seat.terminated:
                 seat.truncated = True
+            is_eventful |= seat.deciding | seat.terminated | seat.truncated
+    return is_eventful
 
 
 @inline
