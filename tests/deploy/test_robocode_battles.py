@@ -122,8 +122,8 @@ def test_the_named_robots_of_one_jar_fight_and_a_weak_one_is_not_taken_for_broke
 def test_teams_of_unlike_sizes_fight_it_out_and_the_result_says_so(classes):
     ducks = jar("ducks.jar", "Mate", team=["Mate"] * 2, classes=classes)
     result = sandlot.battle(ducks, "tracker", team_size=3, rounds=1)
-    assert (result.metrics["win_rate"].mean, result.sides()) == (0, ", 2 against 3")
-    assert result.ticks > 50
+    assert result.sides() == ", 2 against 3"
+    assert result.ticks > 50  # either side may win: Trackers shoot one another too
 
 
 @pytest.mark.parametrize(
