@@ -32,10 +32,9 @@ def ours(samples: int, seed: int) -> tuple[float, float]:
     learner |= {"trace_decay": 0.95, "device": "cpu"}
     settings = {"world.name": WORLD, "learner": learner, "ticks": samples // AGENTS, "seed": seed}
     session = Session(Plan.resolve(layered(settings)))
-    session.game()
+    session.compile()
     began = time.process_time()
     rewards = np.concatenate([played.rewards for played in session.play()])
-    session.trainers["player"].update()  # the other side learns from its last batch too
     return time.process_time() - began, float(rewards.mean())
 
 

@@ -9,15 +9,14 @@ from pathlib import Path
 
 import sandlot
 from sandlot.runs.catalogue import learner_class
+from sandlot.runs.descriptions import settings_table
 
 MARKED = re.compile(r"(<!-- (\w+) ([\w -]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def rows_for(kind: str, name: str, role: str = "") -> list[tuple[object, ...]]:
     if kind == "learner":
-        fields = learner_class(name).model_fields.items()
-        rows = [(f"`{key}`", shown(it.default), it.description) for key, it in fields]
-        return [("Setting", "Default", ""), *rows]
+        return settings_rows(name, *role.split())
     described = sandlot.describe(name)
     if kind == "settings":
         settings = described["settings"].items()
@@ -28,6 +27,17 @@ def rows_for(kind: str, name: str, role: str = "") -> list[tuple[object, ...]]:
     features = enumerate(described["roles"][role]["features"])
     rows = [(n, it["name"], it["unit"], f"{it['low']:g} to {it['high']:g}") for n, it in features]
     return [("", "Feature", "Unit", "Range"), *rows]
+
+
+def settings_rows(learner: str, beside: str | None = None) -> list[tuple[object, ...]]:
+    """Without those that are the same in the learner that it is listed `beside`."""
+    own, other = (settings_table(learner_class(it)()) if it else {} for it in (learner, beside))
+    rows = [
+        (f"`{key}`", shown(it["value"]), it["about"])
+        for key, it in own.items()
+        if other.get(key) != it
+    ]
+    return [("Setting", "Default", ""), *rows]
 
 
 def shown(value: object) -> str:

@@ -12,7 +12,8 @@ from sandlot import kit
 AGENTS, RADIUS, SECONDS, DAMPING = 3, 0.15, 0.1, 0.25
 THRUSTS = 5.0 * np.array([0, -1, 1, -1j, 1j])
 STIFFNESS, SOFTNESS = 100.0, 1e-3
-PPO = {"hidden": (64, 64), "learning_rate": 3e-3, "gamma": 0.85, "trace_decay": 0.8, "epochs": 4}
+PPO = {"hidden": (64, 64), "batch": 24_576, "minibatch": 2048, "learning_rate": 0.01, "clip": 0.3}
+PPO |= {"gamma": 0.85, "trace_decay": 0.7, "entropy": 0.1, "weight_decay": 0.03}
 
 
 @kit.compiled
@@ -34,11 +35,9 @@ class SpreadRules(NamedTuple):
             self.places[n] += self.velocities[n] * SECONDS
             self.velocities[n] *= 1.0 - DAMPING
             self.velocities[n] += (THRUSTS[seats[n].action] + forces[n]) * SECONDS
-        uncovered = 0.0
+        (a, b, c), uncovered = self.places, 0.0
         for it in self.landmarks:
-            uncovered += min(
-                abs(self.places[0] - it), abs(self.places[1] - it), abs(self.places[2] - it)
-            )
+            uncovered += min(abs(a - it), abs(b - it), abs(c - it))
         for n in range(AGENTS):
             bumps = -1  # it touches itself
             for other in self.places:
@@ -50,7 +49,7 @@ class SpreadRules(NamedTuple):
         force = 0j
         for other in self.places:
             away = self.places[agent] - other
-            if away != 0j:
+            if 0.0 < away.real**2 + away.imag**2 < 6.0 * RADIUS**2:  # further off, there is none
                 overlap = SOFTNESS * np.logaddexp(0.0, (2.0 * RADIUS - abs(away)) / SOFTNESS)
                 force += away * (STIFFNESS * overlap / abs(away))
         return force
@@ -74,7 +73,7 @@ class SpreadRules(NamedTuple):
 
 class Spread(kit.World):
     metrics = (kit.Metric("return", "An agent's rewards in an episode"),)
-    plays_to_the_limit, default_learner, default_ticks = True, "ppo", 6_000_000
+    plays_to_the_limit, default_learner, default_ticks = True, "ppo", 2_500_000
     learner_defaults = {"ppo": PPO}  # noqa: RUF012
     time_limit: int = 25
 
@@ -82,7 +81,9 @@ class Spread(kit.World):
         marks, others = [f"landmark {n}" for n in range(AGENTS)], ["other 0", "other 1"]
         points = ["velocity", "place", *marks, *others, *(f"{it}'s message" for it in others)]
         features = [
-            kit.Feature(f"{it}: {axis}", "m", -20, 20, 0.5) for it in points for axis in "xy"
+            kit.Feature(f"{it}: {axis}", "m", -np.inf, np.inf, 0.5)
+            for it in points
+            for axis in "xy"
         ]
         role = kit.Role("agent", tuple(features), ("stay", "left", "right", "down", "up"), 1, {})
         return tuple(kit.Place(f"agent_{n}", role, 0) for n in range(AGENTS))

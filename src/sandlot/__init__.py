@@ -24,11 +24,11 @@ if TYPE_CHECKING:
     from sandlot.evaluation.tournaments import tournament as tournament
     from sandlot.experiments.studies.reproduction import reproduce as reproduce
     from sandlot.experiments.sweeps.running import sweep as sweep
+    from sandlot.files.own_code import trust as trust
     from sandlot.reports.run_report import report as report
     from sandlot.reports.watching import watch as watch
     from sandlot.runs.descriptions import catalogue as catalogue
     from sandlot.runs.descriptions import describe as describe
-    from sandlot.runs.own_code import trust as trust
     from sandlot.runs.run import load as load
     from sandlot.training.training import resume as resume
     from sandlot.training.training import train as train
@@ -54,7 +54,7 @@ _HOMES = {
     "sweep": "experiments.sweeps.running",
     "tournament": "evaluation.tournaments",
     "train": "training.training",
-    "trust": "runs.own_code",
+    "trust": "files.own_code",
     "vector_env": "adapters.vector",
     "verify": "checks.verification",
     "watch": "reports.watching",

@@ -16,6 +16,10 @@ class MissingExtraError(SandlotError):
     """An optional package is needed. The message says how to install it."""
 
 
+class WorldFailedError(SandlotError):
+    """An environment from elsewhere raised an error, or its process died."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> SandlotError:
     """The error for a name that is not among `known`, with the nearest as a suggestion."""
     known = list(known)

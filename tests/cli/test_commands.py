@@ -99,7 +99,7 @@ def test_a_stopped_run_resumes_to_the_same_bits(how):
     unbroken = train("keepaway", ticks=300_000)
     saving_often = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
-        "import sandlot.training.training as t; t._SECONDS_BETWEEN_SAVES = 0; "
+        "import sandlot.training.runner as t; t._SECONDS_BETWEEN_SAVES = 0; "
         "from sandlot.cli.main import main; main()"
     )
     arguments = ["train", "keepaway", "--ticks", "300000", "--out", "broken"]

@@ -122,5 +122,7 @@ def test_every_study_runs_quick_and_gives_no_verdict(study):
     assert "no verdict" in answer["note"]
     assert {claim["verdict"] for claim in answer["claims"]} == {"no verdict"}
     assert np.mean([claim["ours"]["mean"] is not None for claim in answer["claims"]]) > 0.7
-    assert any("Nothing was learned" in it for it in answer["notes"]) == (study == "social-laws")
+    assert any("within the learner's pre-training" in it for it in answer["notes"]) == (
+        study == "social-laws"
+    )
     assert Path(answer["report"]).stat().st_size > 20_000

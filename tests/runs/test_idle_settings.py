@@ -23,12 +23,20 @@ BASES = {
         {**SMALL, "pretraining_steps": 0},
         *({**SMALL, "pretraining_steps": 3, "sparsity_penalty": it} for it in (0, 0.1)),
     ],
-    "ppo": [SMALL, {**SMALL, "gamma": 0}],
+    "ppo": [SMALL, {**SMALL, "gamma": 0, "network": "gru"}],
+    "vdn": [{**SMALL, "replay": 200}],
+    "qmix": [{**SMALL, "replay": 200, "gamma": 0, "epsilon": 1}],
+    "imitate": [
+        {**SMALL, "replay": 200, "teacher": "random", "dagger": it} for it in (True, False)
+    ],
 }
-OF_THE_MACHINE = ("threads", "device")
+OF_THE_MACHINE = ("threads", "device", "precision")
 BIG_CHANGES = {
     "gradient_limit": 1e-3,
     "clip": 1e-3,
+    "network": "attention",
+    "sequence": 2,
+    "teacher": "hand-coded",
     "epsilon": 0.9,
     "minibatch": 50,
     "first_temperature": 1e-3,

@@ -8,12 +8,11 @@ import pytest
 
 import sandlot
 from helpers import resume, train
-from sandlot.runs.catalogue import LEARNERS
 
 STORED = Path(__file__).parent / "format_1"
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", sorted(it.name for it in STORED.iterdir()))
 def test_it_loads_plays_as_well_as_it_did_and_trains_on(learner):
     run = sandlot.load(shutil.copytree(STORED / learner, "copy"))
     then = json.loads((run.path / "evaluation.json").read_text())

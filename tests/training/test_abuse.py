@@ -17,7 +17,7 @@ from helpers import train
 from sandlot.files.whole import read_tensors, read_toml
 
 SAVING_OFTEN = (
-    "import sandlot.training.training as it; it._SECONDS_BETWEEN_SAVES = 0; "
+    "import sandlot.training.runner as it; it._SECONDS_BETWEEN_SAVES = 0; "
     "from sandlot.cli.main import main; main()"
 )
 SWEEP = "seeds = 80\nepisodes = 40\neval_episodes = 5\nworld.name = 'keepaway'\n"

@@ -145,6 +145,7 @@ def test_the_curve_is_bounded_and_the_same_however_it_is_fed():
         rng.random((count, 2)),
         rng.random((count, 2, 1)),
         np.zeros((count, 2), bool),
+        np.zeros(count, int),
     )
     whole, pieces = Curve(["score"]), Curve(["score"])
     whole.add(episodes, [1])

@@ -20,7 +20,8 @@ from sandlot.core.player import Player
 from sandlot.core.world import Readers
 from sandlot.jit.decorators import compiled
 from sandlot.jit.records import column
-from sandlot.runs.catalogue import LEARNERS, WORLDS, world_class
+from sandlot.learners.deep.settings import DeepLearner
+from sandlot.runs.catalogue import LEARNERS, WORLDS, learner_class, world_class
 from sandlot.runtime.game import Purpose
 from sandlot.runtime.random_player import RANDOM
 from sandlot.worlds import VERSIONS
@@ -313,9 +314,18 @@ def test_memory_stays_flat(world):
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_every_learner_trains_saves_and_plays_in_it(world, learner):
-    if learner in ("ppo", "q-net", "autoencoder"):
+    settings = {}
+    if is_deep := issubclass(learner_class(learner), DeepLearner):
         pytest.importorskip("torch")
-    run = train(world.name, learner, ticks=3000, **TRIALS[world.name].small)
+        settings = {"hidden": [8], "batch": 4 if world.name in ("soccer", "tanks") else 200}
+        settings |= {"pretraining_steps": 2} if learner == "autoencoder" else {}
+        settings |= {"teacher": "random"} if learner == "imitate" else {}
+    small = TRIALS[world.name].small
+    run = train(world.name, learner, ticks=3000, settings={"learner": settings}, **small)
+    assert run.history.has_learned
+    if is_deep:
+        saved = run.checkpoint().squads["player"].tensors
+        assert min(it[0] for name, it in saved.items() if name.endswith(".steps")) > 0
     assert run.curve()["ticks"][-1] >= 3000
     assert sandlot.evaluate(world.name, run, episodes=3).ticks > 0
 

@@ -67,7 +67,7 @@ def test_a_mirrored_policy_does_the_mirror_image():
 
     def logits(tensors, features):
         network = run.plan.learner.frozen(Team.of(run.plan.world, 0, 1), tensors).policy.network
-        network.forward(features, outputs := np.zeros(5, np.float32))
+        network.forward(0, features, None, outputs := np.zeros(5, np.float32))
         return outputs
 
     mirrored = logits(mirrored_policy(policy), features[order] * np.float32(signs))

@@ -10,7 +10,7 @@ from sandlot.adapters import spaces
 from sandlot.adapters.camera import RENDER_MODES, Camera
 from sandlot.adapters.outside import OutsideSeating, SeatChoice
 from sandlot.errors import SandlotError
-from sandlot.runs.own_code import Nameable
+from sandlot.files.own_code import Nameable
 from sandlot.runtime.rows import Rows
 
 

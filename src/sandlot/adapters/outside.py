@@ -9,15 +9,12 @@ from sandlot.core.world import World
 from sandlot.errors import SandlotError, checked_count
 from sandlot.evaluation.evaluation import MOST_EPISODES
 from sandlot.evaluation.seating import Seating, fixed_player, seat_players
+from sandlot.files.own_code import Nameable, named, table_of
 from sandlot.runs import idle
-from sandlot.runs.own_code import Nameable, named, table_of
 from sandlot.runs.plan import RunSetup, layered, player_names, setup_from, world_from
-from sandlot.runtime.batch import MOST_GAMES, Batch
-from sandlot.runtime.pacing import cores
+from sandlot.runtime.batch import MOST_GAMES, Batch, usual_threads
 
 SeatChoice: TypeAlias = int | Literal["side", "all"]
-
-_GAMES_A_THREAD = 16
 
 
 def batch_env(
@@ -46,10 +43,6 @@ def batch_env(
     batch = seating.batch(num_envs, threads, episodes=episodes, global_state=global_state)
     batch.reset(seed)
     return batch
-
-
-def usual_threads(games: int) -> int:
-    return max(1, min(cores(), games // _GAMES_A_THREAD))
 
 
 class OutsideSeating:
@@ -88,7 +81,7 @@ class OutsideSeating:
     def batch(self, count: int, threads: int | None = 1, **options: Any) -> Batch:
         count = checked_count("num_envs", count, 1, MOST_GAMES)
         threads = checked_count(
-            "threads", usual_threads(count) if threads is None else threads, 1, 1024
+            "threads", usual_threads(self.world, count) if threads is None else threads, 1, 1024
         )
         unused = [self._seating]
 

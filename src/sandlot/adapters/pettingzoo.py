@@ -12,9 +12,9 @@ from sandlot.adapters import spaces
 from sandlot.adapters.camera import Camera
 from sandlot.adapters.outside import OutsideSeating
 from sandlot.errors import SandlotError, unknown
+from sandlot.files.own_code import Nameable, table_of
 from sandlot.jit.records import Floats
 from sandlot.runs.catalogue import world_class
-from sandlot.runs.own_code import Nameable, table_of
 from sandlot.runtime.batch import Batch
 from sandlot.runtime.rows import Rows
 

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from sandlot.adapters import spaces
 from sandlot.adapters.camera import Camera
-from sandlot.adapters.outside import OutsideSeating, SeatChoice, usual_threads
+from sandlot.adapters.outside import OutsideSeating, SeatChoice
 from sandlot.errors import MissingExtraError, SandlotError, checked_count, unknown
+from sandlot.files.own_code import Nameable
 from sandlot.jit.records import Doubles, Flags
-from sandlot.runs.own_code import Nameable
-from sandlot.runtime.batch import MOST_GAMES, Batch
+from sandlot.runtime.batch import MOST_GAMES, Batch, usual_threads
 from sandlot.runtime.rows import Rows
 
 Infos = dict[str, Any]
@@ -183,6 +183,6 @@ def sb3_env(
     seating = OutsideSeating(world, seat, **options)
     side = len(seating.seats)
     num_envs = checked_count("num_worlds", num_worlds, 1, MOST_GAMES // side) * side
-    threads = usual_threads(num_worlds) if threads is None else threads
+    threads = usual_threads(seating.world, num_worlds) if threads is None else threads
     # Each env may come to be the last agent of a game of its own.
     return SandlotVecEnv(seating.batch(num_envs, threads, dense=True), num_envs, render_mode)

@@ -12,11 +12,11 @@ from sandlot.adapters.outside import batch_env
 from sandlot.core.player import Player, Situation
 from sandlot.core.world import World
 from sandlot.errors import MissingExtraError
+from sandlot.files.own_code import Nameable, table_of
 from sandlot.jit.decorators import compiled
 from sandlot.jit.records import Integers
 from sandlot.maths.streams import Stream
 from sandlot.runs.catalogue import WORLDS
-from sandlot.runs.own_code import Nameable, table_of
 from sandlot.runs.plan import Plan, layered
 from sandlot.runtime.game import Game, Purpose
 from sandlot.runtime.pacing import Progress, Watcher, cores, unwatched
@@ -124,7 +124,7 @@ def _batched(world: World, threads: int) -> Callable[[], int]:
 
 
 def _time_learning(session: Session, watcher: Watcher) -> float:
-    session.game()  # compile before the clock starts
+    session.compile()  # before the clock starts
     ticks, times = [0], [time.process_time()]
     for _ in session.play():
         ticks.append(session.curve.ticks)

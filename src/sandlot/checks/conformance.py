@@ -12,10 +12,10 @@ from sandlot.core.player import Learner, Player
 from sandlot.core.world import World
 from sandlot.errors import SandlotError
 from sandlot.evaluation.evaluation import Match, judge, judge_seated
+from sandlot.files.own_code import Nameable, is_own, look_up, named, table_of, where_raised
 from sandlot.jit.records import column
 from sandlot.reports.pictures import Painter
 from sandlot.runs.catalogue import LEARNERS, WORLDS
-from sandlot.runs.own_code import Nameable, is_own, look_up, named, table_of, where_raised
 from sandlot.runs.plan import Plan, layered
 from sandlot.runtime.game import Game, Purpose
 from sandlot.runtime.loop import Episodes

@@ -36,7 +36,7 @@ def verify(
 @app.command()
 def export(
     run: Annotated[Path, Argument(metavar="RUN")],
-    to: Annotated[str, Option(metavar="FORMAT", help="robocode, q.txt or tensorboard.")],
+    to: Annotated[str, Option(metavar="FORMAT", help="robocode, onnx, q.txt or tensorboard.")],
     name: Annotated[str | None, Option(help="Such as Ace or me.Ace.")] = None,
     team: Annotated[bool, Option("--team", help="A team of robots, not one.")] = False,
     out: Annotated[Path, Option(metavar="DIR")] = Path(),

@@ -37,7 +37,7 @@ def main() -> None:
         print(f"sandlot: {place}{error.strerror or error}.", file=sys.stderr)
         sys.exit(MISTAKE)
     except Exception as error:
-        from sandlot.runs.own_code import own_line, where_raised
+        from sandlot.files.own_code import own_line, where_raised
 
         if not own_line(error):
             raise
@@ -90,6 +90,9 @@ def train(
     init: Annotated[
         Path | None, Option(metavar="RUN", help="Start from it, or from a q.txt.")
     ] = None,
+    recipe: Annotated[
+        str | None, Option(metavar="NAME|FILE.toml", help="Train in these stages.")
+    ] = None,
     seed: options.Seed = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The default is runs/WORLD-N.")] = None,
     role: options.Role = None,
@@ -112,6 +115,7 @@ def train(
             vs=vs,
             seats=parse_seats(seats),
             init=init,
+            recipe=recipe,
             out=out,
             config=config,
             settings=parse_settings(changes),

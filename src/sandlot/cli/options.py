@@ -11,12 +11,15 @@ from sandlot.errors import SandlotError
 
 def _import_all(modules: list[str] | None) -> None:
     for module in modules or []:
-        from sandlot.runs.own_code import trust
+        from sandlot.files.own_code import trust
 
         trust(module)
 
 
-World = Annotated[str, Argument(metavar="WORLD", help="See `sandlot list`; or module:Class.")]
+World = Annotated[
+    str,
+    Argument(metavar="WORLD", help="See `sandlot list`; or module:Class, or pettingzoo:MODULE."),
+]
 Player = Annotated[
     str, Argument(metavar="PLAYER", help="A scripted player, a run folder or module:Class.")
 ]
@@ -46,7 +49,7 @@ def parse_settings(assignments: list[str] | None) -> dict[str, Any]:
     settings = {key: _value(text) for key, text in pairs}
     for key, value in settings.items():
         if key.startswith(("learner.name", "vs", "seats.")) and isinstance(value, str):
-            from sandlot.runs.own_code import named
+            from sandlot.files.own_code import named
 
             settings[key] = named(value)
     return settings

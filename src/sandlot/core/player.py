@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sandlot.core.role import Control, Role
 from sandlot.core.settings import Named
+from sandlot.core.spaces import Feature
 from sandlot.core.world import World
 from sandlot.jit.decorators import compiled
 from sandlot.jit.records import Flags, Floats, Records
@@ -93,6 +94,8 @@ class Player(NamedTuple):
     constants: tuple[Any, ...] = ()
     """The arrays of a frozen policy that never change, so that many games can share them."""
     label: str = "a player"
+    trains: bool = False
+    """It is outside, and is paid as a learner is: after a cut, nothing until it next decides."""
 
     @property
     def is_outside(self) -> bool:
@@ -114,13 +117,16 @@ class Team(NamedTuple):
     widest: int
     """The most features that any of them has."""
     time_limit: int
+    state: tuple[Feature, ...] = ()
+    """The world's global state."""
 
     @classmethod
     def of(cls, world: World, seat: int, members: int) -> "Team":
         """The team whose role is that of `seat`."""
         places = world.places()
         widest = max(len(place.role.features) for place in places)
-        return cls(places[seat].role, members, len(places), widest, world.longest_episode())
+        sizes = members, len(places), widest, world.longest_episode()
+        return cls(places[seat].role, *sizes, world.state_features())
 
 
 def _adopt(cls: type, method: str, *, released_as: str) -> None:
@@ -133,6 +139,7 @@ class Trainer(ABC):
     """A learner at work: the Python side of a `LearningPolicy`."""
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         _adopt(cls, "update", released_as="tend")
 
     @abstractmethod
@@ -155,6 +162,8 @@ class Learner(Named):
 
     reads_features: ClassVar[bool] = True
     """False for one that reads only the table state."""
+    trains_controls: ClassVar[bool] = False
+    """It can learn an action that has several parts or is continuous."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -171,6 +180,20 @@ class Learner(Named):
     def continued(self) -> Self:
         """These settings, for a run that starts from a policy that they trained."""
         return self
+
+    def inherited_from(self, other: "Learner") -> dict[str, Any] | None:
+        """Its settings, if it starts from a policy of `other`'s. None if it cannot."""
+        if other.name != self.name:
+            return None
+        return other.continued().model_dump(mode="json", exclude_none=True)
+
+    def own_code(self) -> list[str]:
+        """Each `module:Class` that its settings name, players aside."""
+        return []
+
+    def advisors(self) -> dict[str, str]:
+        """The players whose advice it takes, by the setting that names each."""
+        return {}
 
     def idle_settings(self, world: World, team: Team, *, continued: bool) -> dict[str, str]:
         """Those that can have no effect, given the others, each with the reason."""

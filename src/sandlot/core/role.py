@@ -1,10 +1,12 @@
 """A role: what its seats observe and choose."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from sandlot.core.spaces import (
@@ -18,7 +20,7 @@ from sandlot.core.spaces import (
     checked,
 )
 from sandlot.errors import SandlotError
-from sandlot.jit.records import Record
+from sandlot.jit.records import Record, Records
 
 CONTINUOUS = -1
 
@@ -82,13 +84,39 @@ class Role(NamedTuple):
                 first += len(head.actions)
         return [] if len(controls) == 1 and self.actions else controls
 
+    def choices(self) -> dict[int, slice]:
+        """Each choosing head's part of `actions`, by its place in an action."""
+        controls = enumerate(self.controls() or [(0, len(self.actions) - 1, 0)])
+        return {
+            n: slice(first, first + int(high) + 1)
+            for n, (_, high, first) in controls
+            if first != CONTINUOUS
+        }
+
     def split(self, observations: NDArray[Any]) -> dict[str, NDArray[Any]]:
         """Each block by its name, as a view of one observation or of many."""
-        parts, start = dict[str, NDArray[Any]](), 0
-        for block in self.blocks:
+        parts = dict[str, NDArray[Any]]()
+        for block, start in self.placed_blocks():
             parts |= block.split(observations[..., start : start + block.width])
-            start += block.width
         return parts or {"features": observations[..., : len(self.features)]}
+
+    def joined(self, parts: Mapping[str, Any]) -> NDArray[np.float32]:
+        """The opposite of `split`."""
+        name, shape = next(
+            (key, it.shape) for key, it in self.split(np.empty(len(self.features))).items()
+        )
+        flat = np.zeros((*np.shape(parts[name])[: -len(shape)], len(self.features)), np.float32)
+        for name, view in self.split(flat).items():
+            view[...] = parts[name]
+        return flat
+
+    def placed_blocks(self) -> Iterator[tuple[Block, int]]:
+        """Each with the number of its first feature."""
+        return zip(self.blocks, accumulate((it.width for it in self.blocks), initial=0))
+
+    def control_ranges(self) -> Records[Control]:
+        fields = dict(zip(("low", "high", "first_action"), zip(*self.controls())))
+        return Control.many(len(self.controls()), **fields)
 
 
 @lru_cache(16)  # an image has thousands, and a world is often asked for its roles

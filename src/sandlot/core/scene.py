@@ -12,6 +12,8 @@ class Shape(NamedTuple):
     radius: float = 0.0
     seat: int | None = None
     """Whom a click on it picks."""
+    jpeg: bytes = b""
+    """A picture, between two corners."""
 
 
 class Backdrop(NamedTuple):
@@ -34,6 +36,10 @@ def line(start: complex, end: complex, width: float, colour: str) -> Shape:
 
 def polygon(points: Iterable[complex], colour: str, seat: int | None = None) -> Shape:
     return Shape(tuple(map(complex, points)), colour, seat=seat)
+
+
+def picture(top_left: complex, bottom_right: complex, jpeg: bytes) -> Shape:
+    return Shape((top_left, bottom_right), "", jpeg=jpeg)
 
 
 def box(centre: complex, half: complex, colour: str) -> Shape:

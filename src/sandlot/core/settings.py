@@ -43,7 +43,7 @@ class Settings(BaseModel):
     def parse(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
         """Check `values`, and name the first fault as the user would type it."""
         for key in values:
-            if key not in cls.model_fields:
+            if key not in cls.model_fields and not cls.takes_any_setting():
                 raise unknown("setting", prefix + key, (prefix + name for name in cls.model_fields))
         try:
             return cls.model_validate(values)
@@ -60,6 +60,10 @@ class Settings(BaseModel):
             if isinstance(fault["input"], str) and "\n" in fault["input"]:
                 raise SandlotError(f"{name} is at fault: {reason}.") from None
             raise SandlotError(f"{name} cannot be {fault['input']!r}: {reason}.") from None
+
+    @classmethod
+    def takes_any_setting(cls) -> bool:
+        return cls.model_config["extra"] == "allow"
 
     @field_validator("*", mode="before")
     @classmethod

@@ -46,6 +46,11 @@ class Vector(NamedTuple):
     def width(self) -> int:
         return len(self.features)
 
+    @property
+    def table_shape(self) -> tuple[int, int]:
+        """Its numbers as rows that are alike in kind."""
+        return 1, len(self.features)
+
 
 class Entities(NamedTuple):
     """Up to `most` things of one kind. Each has 1 if it is there, else 0, and then its features."""
@@ -64,7 +69,11 @@ class Entities(NamedTuple):
 
     @property
     def width(self) -> int:
-        return self.most * (1 + len(self.features))
+        return math.prod(self.table_shape)
+
+    @property
+    def table_shape(self) -> tuple[int, int]:
+        return self.most, 1 + len(self.features)
 
 
 class Image(NamedTuple):
@@ -84,7 +93,11 @@ class Image(NamedTuple):
 
     @property
     def width(self) -> int:
-        return math.prod(self[1:])
+        return math.prod(self.table_shape)
+
+    @property
+    def table_shape(self) -> tuple[int, int]:
+        return self.rows * self.columns, self.channels
 
 
 class Discrete(NamedTuple):
@@ -122,7 +135,11 @@ class Candidates(NamedTuple):
 
     @property
     def width(self) -> int:
-        return self.most * len(self.features)
+        return math.prod(self.table_shape)
+
+    @property
+    def table_shape(self) -> tuple[int, int]:
+        return self.most, len(self.features)
 
 
 Block: TypeAlias = Vector | Entities | Image | Candidates

@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, NamedTuple, Protocol
 
+import numpy as np
 from pydantic import Field
 
 from sandlot.core.role import Role
@@ -116,6 +117,16 @@ class Rules(Protocol):
         """Write the seat's metrics for its episode, which has ended."""
 
 
+class PlainRules(Rules, Protocol):
+    """Rules in Python, whose games are played in other processes."""
+
+    def twin(self, process: int) -> "PlainRules":
+        """Another game."""
+
+    def begin_step(self, seats: Records[Seat]) -> None:
+        """Told the actions early, many games can step at once."""
+
+
 class World(Named):
     """A world's settings, and all that follows from them."""
 
@@ -131,6 +142,10 @@ class World(Named):
     """A seat's metrics may depend on what happens after it has ended."""
     has_encounters: ClassVar[bool] = True
     """False says that the rules never set `Seat.engaged`."""
+    is_compiled: ClassVar[bool] = True
+    """False if its rules are `PlainRules`."""
+    most_games: ClassVar[int] = 1024
+    """That a deep learner plays at once."""
     default_learner: ClassVar[str] = "q"
     default_ticks: ClassVar[int] = 1_000_000
     default_episodes: ClassVar[int] = 1000
@@ -178,6 +193,15 @@ class World(Named):
     def idle_settings(self, readers: Readers) -> dict[str, str]:
         """Those that can have no effect, given the others, each with the reason."""
         return {}
+
+    def script_names(self) -> set[str]:
+        return {name for role in self.roles().values() for name in role.scripts}
+
+    def flat_observations(self, seat: int, observations: Any) -> Floats:
+        """One or many, as the environments give them, with all features along the last axis."""
+        if isinstance(observations, Mapping):
+            return self.places()[seat].role.joined(observations)
+        return np.asarray(observations, np.float32)
 
     def roles(self) -> dict[str, Role]:
         return {place.role.name: place.role for place in self.places()}

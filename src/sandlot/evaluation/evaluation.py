@@ -13,12 +13,12 @@ from sandlot.errors import SandlotError, checked_count
 from sandlot.evaluation.per_episode import checked_target, write_episodes
 from sandlot.evaluation.seating import Seating, fixed_player, seat_players
 from sandlot.evaluation.statistics import Estimate, estimate_mean
+from sandlot.files.own_code import Nameable, named, table_of
 from sandlot.files.whole import PathLike
 from sandlot.jit.records import Doubles
 from sandlot.runs import idle
 from sandlot.runs.catalogue import world_class
 from sandlot.runs.dependencies import changed_since
-from sandlot.runs.own_code import Nameable, named, table_of
 from sandlot.runs.plan import (
     RunSetup,
     Tree,
@@ -29,7 +29,7 @@ from sandlot.runs.plan import (
     world_from,
 )
 from sandlot.runs.run import Run, load
-from sandlot.runs.sources import SELF, Source, brief, scripted_names, source_of
+from sandlot.runs.sources import LEAGUE, SELF, Source, brief, scripted_names, source_of
 from sandlot.runtime.game import Game, Purpose, count_cut_short
 from sandlot.runtime.loop import Episodes
 from sandlot.runtime.pacing import Progress, Watcher, spells, unwatched
@@ -125,7 +125,7 @@ def arrange_match(
         "vs": player_names(vs),
         "seats": {seat: named(occupant) for seat, occupant in (seats or {}).items()},
     }
-    for_training = ("learner", "ticks", "episodes", "init", "copy_episodes")
+    for_training = ("learner", "ticks", "episodes", "init", "copy_episodes", "league_copies")
     for key in layered(settings or {}):
         if key in for_training:
             raise SandlotError(f"{key} is a setting for training, and has no effect here.")
@@ -251,8 +251,11 @@ def own_match(run: Run) -> Match:
     def fixed(name: str) -> str:
         return itself if source_of(name, plan.world, plan.learner.name) == Source.LEARNER else name
 
+    vs = plan.setup.vs
+    if LEAGUE in vs and not plan.setup.faces_own_role(plan.world):
+        vs = plan.setup.first_members(plan.world)
     changes = {
-        "vs": list(map(fixed, plan.setup.vs)),
+        "vs": list(map(fixed, vs)),
         "seats": {seat: fixed(name) for seat, name in plan.setup.seats.items()},
     }
     notes = tuple(

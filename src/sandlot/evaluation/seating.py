@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeAlias
 from sandlot.core.player import Player, Team
 from sandlot.core.world import World
 from sandlot.errors import unknown
+from sandlot.files.own_code import own_player
 from sandlot.runs.blackboards import table_player
-from sandlot.runs.own_code import own_player
 from sandlot.runs.plan import RunSetup
 from sandlot.runs.run import load
 from sandlot.runs.sources import Source, scripted_names, source_of

@@ -20,10 +20,10 @@ from sandlot.evaluation.evaluation import (
 )
 from sandlot.evaluation.seating import Seating
 from sandlot.evaluation.statistics import Estimate, elo_ratings, estimate_mean
+from sandlot.files.own_code import Nameable, named, table_of
 from sandlot.jit.records import Doubles
 from sandlot.runs import idle
 from sandlot.runs.catalogue import world_class
-from sandlot.runs.own_code import Nameable, named, table_of
 from sandlot.runs.sources import Source, source_of
 from sandlot.runtime.game import count_cut_short
 from sandlot.runtime.pacing import Progress, Watcher, unwatched

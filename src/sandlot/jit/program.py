@@ -43,6 +43,7 @@ _GLUE = [
 ]
 _raised = threading.local()
 _results: dict[tuple[object, object], tuple[Fingerprint, Any]] = {}
+_types: dict[object, Any] = {}
 _compiled: list[Fingerprint] = []
 _uncompiled: "WeakValueDictionary[int, Program]" = WeakValueDictionary()
 
@@ -125,7 +126,19 @@ def _type_of(label: str, values: tuple[object, ...]) -> Any:
         packing.pack(values)
     except TypeError as error:
         raise SandlotError(f"{label} cannot be compiled. {error}") from None
-    return numba.typeof(values)
+    outline = _outline(values)
+    if outline not in _types:
+        _types[outline] = numba.typeof(values)
+    return _types[outline]
+
+
+def _outline(value: object) -> object:
+    """All that its type depends on. Numba takes a millisecond over a few kinds of record."""
+    if isinstance(value, tuple):
+        return type(value), *map(_outline, value)
+    if isinstance(value, np.ndarray | np.void):
+        return type(value), value.dtype, value.ndim, value.flags.writeable, value.flags.aligned
+    return type(value)
 
 
 def _call_back(result: Any, exception: int, first: int, second: int, words: int) -> int:

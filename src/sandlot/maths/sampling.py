@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sandlot.jit.decorators import inline, kernel, natural
-from sandlot.jit.records import Flags, Floats
+from sandlot.jit.records import Doubles, Flags, Floats
 from sandlot.maths.streams import Stream, below, uniform
 
 _NEVER = np.float32(-math.inf)
@@ -24,6 +24,18 @@ def any_legal(legal: Flags, stream: Stream) -> int:
         skips -= allowed
         action += skips >= 0
     return action if count else -1
+
+
+@inline
+def by_odds(odds: Doubles, stream: Stream) -> int:
+    total = 0.0
+    for each in odds:
+        total += each
+    left, last = uniform(stream) * total, 0
+    for index in range(len(odds)):
+        if odds[index] > 0.0 and left >= 0.0:
+            left, last = left - odds[index], index
+    return last
 
 
 @inline
@@ -54,7 +66,7 @@ def softmax(values: Floats, legal: Flags, temperature: float, stream: Stream) ->
         value = values[action] if legal[action] else _NEVER
         best = action if value > greatest else best
         greatest, second = max(greatest, value), max(second, min(greatest, value))
-    # The best comes first among the rng. Its lead mostly settles the draw, with no exponential.
+    # The best comes first in the draw. Its lead mostly settles the draw, with no exponential.
     draw, lead = uniform(stream), greatest - second
     band = natural(int(draw * _BANDS))
     wins = lead > temperature * (_LOG_ODDS[band + 1] + _LOG_RIVALS[min(len(legal), _BANDS)])

@@ -1,1 +1,1 @@
-"""Networks: one forward pass in PyTorch, and one compiled that needs none."""
+"""Networks. Each of Sandlot's own is a graph, which runs in PyTorch or, without it, compiled."""

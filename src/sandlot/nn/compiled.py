@@ -1,101 +1,224 @@
-"""A multi-layer perceptron that plays in the compiled loop, with no PyTorch."""
+"""A graph's forward pass in compiled code, with no PyTorch."""
 
-from importlib.util import find_spec
-from itertools import pairwise
-from typing import Annotated, NamedTuple, Self
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple, Self
 
 import numpy as np
-from pydantic import Field
 
 from sandlot.core.player import Tensors
 from sandlot.core.tensors import checked
-from sandlot.errors import MissingExtraError, check_memory
-from sandlot.jit.decorators import compiled, inline, natural
-from sandlot.jit.records import Floats, Integers
+from sandlot.jit.decorators import compiled, inline, kernel, natural
+from sandlot.jit.records import Floats, Integers, Record, Records
+from sandlot.nn.graph import ATTENTION_HEADS, Activation, Graph, Op
 
-Layers = Annotated[tuple[Annotated[int, Field(ge=1, le=4096)], ...], Field(max_length=8)]
-
-_COPIES = 8
-"""Of each weight: itself, its gradient, Adam's two moments, and those made to play and save."""
 _AT_ONCE = 4
-_ONE = np.float32(1.0)
+_ZERO, _ONE = np.float32(0.0), np.float32(1.0)
 
 
-def check_trainable(rows: int, *networks: list[int]) -> None:
-    """`networks` are their widths, and `rows` the most that pass through one at a time."""
-    weights = sum(n * m for widths in networks for n, m in pairwise(widths))
-    floats = _COPIES * weights + 2 * rows * sum(map(sum, networks))
-    check_memory("The networks", 4 * floats, "Use smaller layers or batches.")
+class Instruction(Record):
+    """A node, with the places of its result in the workspace and of its layer in the weights."""
 
-
-def require_pytorch(learner: str) -> None:
-    if find_spec("torch") is None:
-        raise MissingExtraError(
-            f'Training with {learner} needs PyTorch. In Sandlot\'s folder: pip install ".[deep]"'
-        )
+    op: int
+    place: int
+    rows: int
+    width: int
+    first: int
+    second: int
+    third: int
+    """The numbers of its inputs' instructions."""
+    weights: int
+    activation: int
+    start: int
+    side: int
+    stride: int
+    columns: int
 
 
 @compiled
 class Network(NamedTuple):
-    widths: Integers
-    """Of the input, each hidden layer and the output."""
-    sigmoid: bool
-    """Its hidden units are sigmoids, not ReLUs."""
+    instructions: Records[Instruction]
     weights: Floats
-    """Layer after layer: a row of biases, then a row for each input."""
+    """[member, weight]. Each layer has a row of biases, then a row for each input."""
     mean: Floats
     scale: Floats
     """An input is (feature - mean) * scale."""
-    activations: Floats
-    """Room for two layers."""
+    workspace: Floats
+    scratch: Floats
     active: Integers
     """Room for the numbers of a layer's inputs that are not zero."""
 
     @classmethod
-    def holding(cls, tensors: Tensors, widths: list[int], *, sigmoid: bool = False) -> Self:
-        """`tensors` has the mean as `centre`, `scale`, `weight.N` [out, in] and `bias.N`."""
-        layers = [
-            part.ravel()
-            for n, (inputs, outputs) in enumerate(pairwise(widths))
-            for part in (
-                checked(tensors, f"bias.{n}", np.float32, outputs),
-                checked(tensors, f"weight.{n}", np.float32, outputs, inputs).T,
-            )
-        ]
-        mean, scale = (checked(tensors, it, np.float32, widths[0]) for it in ("centre", "scale"))
-        room = max(widths) + _AT_ONCE
-        scratch = (np.zeros((2, room), np.float32), np.zeros(room, np.int64))
-        return cls(
-            np.array(widths, np.int64), sigmoid, np.concatenate(layers), mean, scale, *scratch
-        )
+    def holding(cls, graph: Graph, tensors: Tensors, members: Sequence[str] = ("",)) -> Self:
+        """`tensors` has `centre`, `scale`, and the layers behind each member's prefix."""
+        weights = np.array([_flat_weights(graph, tensors, prefix) for prefix in members])
+        inputs = graph.input.size
+        mean, scale = (checked(tensors, it, np.float32, inputs) for it in ("centre", "scale"))
+        widest = max(max(it.inputs, it.outputs) for it in graph.layers)
+        room = max(widest, *(node.shape[0] for node in graph.nodes)) + _AT_ONCE
+        workspace = np.zeros(sum(node.size for node in graph.nodes), np.float32)
+        scratch = (np.zeros(room, np.float32), np.zeros(room, np.int64))
+        return cls(_instructions(graph), weights, mean, scale, workspace, *scratch)
 
-    def forward(self, features: Floats, outputs: Floats) -> None:
-        depth, start = len(self.widths) - 1, 0
-        for index in range(len(features)):
-            self.activations[0, index] = (features[index] - self.mean[index]) * self.scale[index]
-        for layer in range(depth):
-            inputs = self.activations[layer & 1, : natural(self.widths[layer])]
-            sums = self.activations[~layer & 1, : natural(self.widths[layer + 1])]
-            if layer > 0 and self.sigmoid:
-                for index in range(len(inputs)):
-                    inputs[index] = _ONE / (_ONE + np.exp(-inputs[index]))
-            _layer(inputs, layer > 0, self.weights[natural(start) :], self.active, sums)
-            start += (len(inputs) + 1) * len(sums)
-        for index in range(len(outputs)):
-            outputs[index] = self.activations[depth & 1, index]
+    def forward(self, member: int, features: Floats, memory: Floats, outputs: Floats) -> None:
+        """A GRU's `memory` is brought up to date."""
+        for index in range(len(self.mean)):
+            self.workspace[index] = (features[index] - self.mean[index]) * self.scale[index]
+        weights = self.weights[member % len(self.weights)]
+        for node in self.instructions[1:]:
+            layer = weights[natural(node.weights) :]
+            if node.op == Op.LINEAR:
+                _linear(self, node, layer)
+            else:
+                _operate(self, node, layer, memory)
+            _activate(node, self.workspace[natural(node.place) :])
+        _copy(self.workspace[natural(self.instructions[-1].place) :], outputs, len(outputs))
+
+
+def _flat_weights(graph: Graph, tensors: Tensors, prefix: str) -> Floats:
+    parts = []
+    for name, inputs, outputs, _ in graph.layers:
+        parts.append(checked(tensors, f"{prefix}bias.{name}", np.float32, outputs))
+        weight = checked(tensors, f"{prefix}weight.{name}", np.float32, outputs, inputs)
+        parts.append(weight.T.ravel())
+    return np.concatenate(parts)
+
+
+def _instructions(graph: Graph) -> Records[Instruction]:
+    nodes = graph.nodes
+    inputs = np.array([[*(it.number for it in node.inputs), 0, 0, 0][:3] for node in nodes])
+    sizes = [(it.layer.inputs + 1) * it.layer.outputs if it.layer else 0 for it in nodes]
+    return Instruction.many(
+        len(nodes),
+        op=[it.op for it in nodes],
+        place=[0, *accumulate(it.size for it in nodes[:-1])],
+        rows=[it.size // it.width for it in nodes],
+        width=[it.width for it in nodes],
+        weights=[0, *accumulate(sizes[:-1])],
+        activation=[it.activation for it in nodes],
+        start=[it.start for it in nodes],
+        **dict(zip(("first", "second", "third"), inputs.T)),
+        **dict(zip(("side", "stride", "columns"), zip(*(it.window for it in nodes)))),
+    )
+
+
+@kernel
+def _operate(network: Network, node: Instruction, layer: Floats, memory: Floats) -> None:
+    values, first = network.workspace, network.instructions[node.first]
+    result = values[natural(node.place) :]
+    if node.op == Op.SLICE:
+        _copy(values[natural(first.place + node.start) :], result, node.rows * node.width)
+    elif node.op == Op.JOIN:
+        second = network.instructions[node.second]
+        for row in range(node.rows):
+            target = result[natural(row * node.width) :]
+            _copy(values[_row(first, row) :], target, first.width)
+            _copy(values[_row(second, row) :], target[natural(first.width) :], second.width)
+    elif node.op == Op.IDENTITY:
+        for row in range(node.rows):  # the rest stays zero
+            result[row * (node.width + 1)] = _ONE
+    elif node.op == Op.CONVOLUTION:
+        _convolution(network, node, layer)
+    elif node.op == Op.ATTENTION:
+        _attention(network, node)
+    else:
+        _layer(memory, layer, network.active, network.scratch[: 3 * node.width])
+        _gru(values[natural(first.place) :], network.scratch, memory)
+        _copy(memory, result, node.width)
 
 
 @inline
-def _layer(
-    inputs: Floats, rectified: bool, weights: Floats, active: Integers, sums: Floats
-) -> None:
+def _row(node: Instruction, row: int) -> int:
+    """Its place. A vector stands for every row."""
+    return natural(node.place + (row * node.width if node.rows > 1 else 0))
+
+
+@inline
+def _linear(network: Network, node: Instruction, layer: Floats) -> None:
+    values, source = network.workspace, network.instructions[node.first]
+    for row in range(node.rows):
+        inputs = values[_row(source, row) :][: natural(source.width)]
+        _layer(inputs, layer, network.active, values[_row(node, row) :][: natural(node.width)])
+
+
+@inline
+def _convolution(network: Network, node: Instruction, layer: Floats) -> None:
+    values, image = network.workspace, network.instructions[node.first]
+    columns, line = (node.columns - node.side) // node.stride + 1, node.side * image.width
+    patch = network.scratch[: node.side * line]
+    for pixel in range(node.rows):
+        corner = node.stride * (pixel // columns * node.columns + pixel % columns)
+        for down in range(node.side):
+            _copy(values[_row(image, corner + down * node.columns) :], patch[down * line :], line)
+        _layer(patch, layer, network.active, values[_row(node, pixel) :][: natural(node.width)])
+
+
+@inline
+def _attention(network: Network, node: Instruction) -> None:
+    values, scores, size = network.workspace, network.scratch, node.width // ATTENTION_HEADS
+    query, result = values[network.instructions[node.first].place :], values[node.place :]
+    pairs, entities = network.instructions[node.second], network.instructions[node.third]
+    for first in range(0, node.width, size):
+        greatest, total = -math.inf, 0.0
+        for row in range(entities.rows):
+            key, score = values[_row(pairs, row) :], 0.0
+            for index in range(first, first + size):
+                score += query[index] * key[index]
+            scores[row] = score / math.sqrt(size)
+            greatest = max(greatest, scores[row]) if values[_row(entities, row)] > 0.5 else greatest
+        result[first : first + size] = _ZERO
+        for row in range(entities.rows):
+            if values[_row(entities, row)] > 0.5:
+                share = math.exp(scores[row] - greatest)
+                value, total = values[_row(pairs, row) + node.width :], total + share
+                for index in range(first, first + size):
+                    result[index] += share * value[index]
+        for index in range(first, first + size):
+            result[index] /= max(total, 1.0)
+
+
+@inline
+def _gru(from_input: Floats, from_memory: Floats, memory: Floats) -> None:
+    width = len(memory)
+    for unit in range(width):
+        reset = _sigmoid(from_input[unit] + from_memory[unit])
+        update = _sigmoid(from_input[width + unit] + from_memory[width + unit])
+        sums = from_input[2 * width + unit] + reset * from_memory[2 * width + unit]
+        rising = _sigmoid(sums + sums)
+        new = rising + rising - _ONE  # tanh, which is slower
+        memory[unit] = new + update * (memory[unit] - new)
+
+
+@inline
+def _activate(node: Instruction, values: Floats) -> None:
+    if node.activation == Activation.RELU:
+        for index in range(node.rows * node.width):
+            values[index] = max(values[index], _ZERO)
+    elif node.activation == Activation.SIGMOID:
+        for index in range(node.rows * node.width):
+            values[index] = _sigmoid(values[index])
+
+
+@inline
+def _sigmoid(value: np.float32) -> np.float32:
+    return np.float32(_ONE / (_ONE + np.exp(-value)))
+
+
+@inline
+def _copy(source: Floats, target: Floats, count: int) -> None:
+    for index in range(count):
+        target[index] = source[index]
+
+
+@inline
+def _layer(inputs: Floats, weights: Floats, active: Integers, sums: Floats) -> None:
     """Most units are off behind a ReLU, so only the others' rows are read, four in a pass."""
     count, width = 0, len(sums)
     for index in range(len(inputs)):
         active[natural(count)] = index
-        count += (inputs[index] > 0.0) | (not rectified)
-    for unit in range(width):
-        sums[unit] = weights[unit]
+        count += inputs[index] != 0.0
+    _copy(weights, sums, width)
     whole = count - count % _AT_ONCE
     for first in range(0, whole, _AT_ONCE):
         i, j, k, m = active[first], active[first + 1], active[first + 2], active[first + 3]

@@ -1,5 +1,6 @@
 """One recorded episode: what the viewer and the GIF are both drawn from."""
 
+import base64
 from typing import Any, NamedTuple
 
 from sandlot.core.scene import Backdrop, Shape
@@ -65,7 +66,8 @@ class Footage(NamedTuple):
 
 
 def _shape(shape: Shape) -> list[Any]:
-    return [shape.colour, _short(shape.radius), shape.seat, *_flat(shape.points)]
+    paint = shape.colour or f"data:image/jpeg;base64,{base64.b64encode(shape.jpeg).decode()}"
+    return [paint, _short(shape.radius), shape.seat, *_flat(shape.points)]
 
 
 def _flat(points: tuple[complex, ...]) -> list[float]:

@@ -36,7 +36,11 @@ class Painter:
         for shape in shapes:
             scaled = [(point - self._origin) * self._scale for point in shape.points]
             points, radius = [(it.real, it.imag) for it in scaled], shape.radius * self._scale
-            if len(points) == 1:
+            if shape.jpeg:
+                (left, top), (right, bottom) = np.rint(points).astype(int).tolist()
+                drawn = Image.open(io.BytesIO(shape.jpeg)).resize((right - left, bottom - top))
+                image.paste(drawn, (left, top))
+            elif len(points) == 1:
                 pen.circle(points[0], radius, fill=shape.colour)
             elif len(points) == 2:
                 pen.line(points, fill=shape.colour, width=max(1, round(2 * radius)))

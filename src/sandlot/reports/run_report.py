@@ -21,6 +21,7 @@ from sandlot.evaluation.statistics import band_over_seeds, estimate_from_moments
 from sandlot.files.whole import PathLike, write_whole
 from sandlot.reports import plots
 from sandlot.reports.pages import Block, Gallery, Heading, Page, Paragraph, Picture, Table
+from sandlot.reports.training_sections import diagnostics, leagues
 from sandlot.reports.watching import REPORT_TICKS, footage_of
 from sandlot.runs.curve import Curve
 from sandlot.runs.run import REPORT, Checkpoint, Run, load
@@ -64,6 +65,7 @@ def report(*runs: PathLike, out: PathLike | None = None, watcher: Watcher = unwa
     )
     learned = {name: judge(own_match(run), watcher=watcher) for name, run in named.items()}
     scripted = baselines(opened[0], watcher)
+    checkpoints = {name: _checkpoint(run) for name, run in named.items()}
     remarks = _remarks(opened[0], learned, scripted)
     blocks = [
         Heading("Results"),
@@ -71,6 +73,8 @@ def report(*runs: PathLike, out: PathLike | None = None, watcher: Watcher = unwa
         *_results(opened[0].plan.world, opened[0].plan.setup.seed, learned, scripted, groups),
         Heading("Learning"),
         *learning,
+        *diagnostics(checkpoints),
+        *leagues(checkpoints, opened[0].plan.world.metrics[0].name),
         Heading(f"An episode of {names[0]}"),
         footage_of(own_match(opened[0]), REPORT_TICKS),
         Heading("Settings"),

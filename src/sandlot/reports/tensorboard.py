@@ -1,5 +1,6 @@
 """Learning curves as TensorBoard's event files."""
 
+import math
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -28,4 +29,5 @@ def write_events(run: PathLike, folder: Path) -> None:
     with SummaryWriter(str(folder), filename_suffix=_SUFFIX) as writer:
         for name in list(curve)[2:]:
             for tick, value in zip(curve["ticks"], curve[name]):
-                writer.add_scalar(name, value, int(tick))
+                if not math.isnan(value):
+                    writer.add_scalar(name, value, int(tick))

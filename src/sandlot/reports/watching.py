@@ -10,12 +10,12 @@ from sandlot.engines.rcss.pitch import Pitch
 from sandlot.errors import SandlotError, checked_count
 from sandlot.evaluation.evaluation import Match, arrange_match
 from sandlot.evaluation.seating import Seating
+from sandlot.files.own_code import Nameable
 from sandlot.files.whole import PathLike, write_whole
 from sandlot.jit.records import column
 from sandlot.reports import pictures
 from sandlot.reports.footage import Decision, Footage, Frame
 from sandlot.reports.pages import Page, Paragraph
-from sandlot.runs.own_code import Nameable
 from sandlot.runs.sources import brief
 from sandlot.runtime.game import Game, Purpose
 

@@ -7,7 +7,7 @@ from typing import Any
 from sandlot.core.player import Learner
 from sandlot.core.world import Metric, World
 from sandlot.errors import SandlotError, unknown
-from sandlot.runs.own_code import is_own, look_up
+from sandlot.files.own_code import PETTINGZOO, is_own, look_up
 
 WORLDS = {
     "keepaway": "sandlot.worlds.keepaway.world:Keepaway",
@@ -20,9 +20,12 @@ LEARNERS = {
     "q": "sandlot.learners.classic.q_table:QLearning",
     "meta": "sandlot.learners.classic.meta:MetaStrategy",
     "sarsa": "sandlot.learners.classic.sarsa:Sarsa",
-    "q-net": "sandlot.learners.deep.q_networks.learners:QNetwork",
-    "autoencoder": "sandlot.learners.deep.q_networks.learners:Autoencoder",
-    "ppo": "sandlot.learners.deep.ppo.learner:PPO",
+    "q-net": "sandlot.learners.deep.q_networks.settings:QNetwork",
+    "autoencoder": "sandlot.learners.deep.q_networks.settings:Autoencoder",
+    "ppo": "sandlot.learners.deep.ppo.settings:PPO",
+    "vdn": "sandlot.learners.deep.mixing.settings:VDN",
+    "qmix": "sandlot.learners.deep.mixing.settings:QMIX",
+    "imitate": "sandlot.learners.deep.imitation.settings:Imitation",
 }
 STUDIES = {
     "keepaway": "sandlot.experiments.studies.keepaway:STUDY",
@@ -35,6 +38,9 @@ STUDIES = {
 
 
 def world_class(name: str) -> type[World]:
+    if name.startswith(PETTINGZOO):
+        foreign: type[World] = resolve_name("sandlot.worlds.foreign.world:foreign_class")(name)
+        return foreign
     found: type[World] = _class("world", name, WORLDS, World)
     return found
 

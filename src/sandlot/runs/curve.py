@@ -1,8 +1,9 @@
 """The learning curve: at most a few hundred rows, however long the run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sandlot.files.tables import csv_text
 from sandlot.jit.records import Doubles
@@ -13,14 +14,14 @@ _LEAST_IN_A_STRETCH = 8
 _EPISODES, _TICKS = 0, 1
 
 
-class Curve:
-    """Sums over stretches of episodes. When the rows run out, neighbours merge.
+class Stretches:
+    """Sums over stretches of episodes, or of updates. When the rows run out, neighbours merge.
 
-    The sums are the same to the bit however the episodes are handed in.
+    The sums are the same to the bit however they are handed in.
     """
 
-    def __init__(self, metrics: Sequence[str]) -> None:
-        self.columns = ["episodes", "ticks", "reward", *metrics]
+    def __init__(self, names: Sequence[str]) -> None:
+        self.columns = ["episodes", "ticks", *names]
         self.sums = np.zeros((ROWS, 2 * len(self.columns)))
         """Of each column, and then of each one's squares."""
 
@@ -32,12 +33,8 @@ class Curve:
     def ticks(self) -> int:
         return int(self.sums[:, _TICKS].sum())
 
-    def add(self, played: Episodes, seats: Sequence[int]) -> None:
-        """Count `played`, averaging rewards and metrics over `seats`."""
-        own = list(seats)
-        rewards = sum(played.rewards[:, seat] for seat in own) / len(own)
-        metrics = sum(played.metrics[:, seat] for seat in own) / len(own)
-        rows = np.column_stack([np.ones(len(played.ticks)), played.ticks, rewards, metrics])
+    def add_rows(self, ticks: ArrayLike, values: ArrayLike) -> None:
+        rows = np.column_stack([np.ones(np.size(ticks)), ticks, values])
         rows = np.hstack([rows, rows**2])
         while len(rows):
             done, stretch = self.episodes, max(1, int(self.sums[0, _EPISODES]))
@@ -71,18 +68,11 @@ class Curve:
         last = sums[-(len(sums) // 20 + 1) :].sum(axis=0)
         return float(last[self.columns.index(column)] / max(last[_EPISODES], 1.0))
 
-    def csv(self) -> str:
-        rows = (
-            [int(episodes), int(ticks), *(float(f"{mean:.6g}") for mean in means)]
-            for episodes, ticks, *means in zip(*self.table().values())
-        )
-        return csv_text(self.columns, rows)
-
-    def restore(self, sums: Doubles, metrics: Sequence[str]) -> None:
-        """Take `sums` whose metrics may be in another order."""
-        stored = [*self.columns[: -len(metrics)], *metrics]
-        order = [stored.index(name) for name in self.columns]
-        self.sums = np.ascontiguousarray(sums[:, [*order, *(n + len(order) for n in order)]])
+    def at(self, ticks: Doubles) -> dict[str, Doubles]:
+        """Each named column's value in the stretch that holds each of these ticks."""
+        table = self.table()
+        rows = np.searchsorted(table["ticks"], ticks)
+        return {name: np.append(table[name], np.nan)[rows] for name in self.columns[2:]}
 
     def _stretches(self) -> Doubles:
         """The rows in use. A short last one joins the one before, or it would be the noisiest."""
@@ -90,3 +80,30 @@ class Curve:
         if len(sums) > 1 and sums[-1, _EPISODES] < sums[0, _EPISODES]:
             return np.vstack([sums[:-2], sums[-2:].sum(axis=0)])
         return sums
+
+
+class Curve(Stretches):
+    def __init__(self, metrics: Sequence[str]) -> None:
+        super().__init__(["reward", *metrics])
+
+    def add(self, played: Episodes, seats: Sequence[int]) -> None:
+        """Count `played`, averaging rewards and metrics over `seats`."""
+        own = list(seats)
+        rewards = sum(played.rewards[:, seat] for seat in own) / len(own)
+        metrics = sum(played.metrics[:, seat] for seat in own) / len(own)
+        self.add_rows(played.ticks, np.column_stack([rewards, metrics]))
+
+    def restore(self, sums: Doubles, metrics: Sequence[str]) -> None:
+        """Take `sums` whose metrics may be in another order."""
+        stored = [*self.columns[: -len(metrics)], *metrics]
+        order = [stored.index(name) for name in self.columns]
+        self.sums = np.ascontiguousarray(sums[:, [*order, *(n + len(order) for n in order)]])
+
+
+def curve_csv(table: Mapping[str, Doubles]) -> str:
+    """A cell is empty where there is no value yet."""
+    rows = (
+        [int(episodes), int(ticks), *("" if np.isnan(it) else float(f"{it:.6g}") for it in means)]
+        for episodes, ticks, *means in zip(*table.values())
+    )
+    return csv_text(list(table), rows)

@@ -13,7 +13,7 @@ from sandlot.runs.sources import Source, source_of
 def checksums(plan: Plan) -> dict[str, str]:
     """Of each stored player in the plan's line-up, by name."""
     found = {}
-    for name in plan.setup.others():
+    for name in plan.players():
         source = source_of(name, plan.world, plan.learner.name)
         if source == Source.TABLE:
             found[name] = hashlib.sha256(Path(name).read_bytes()).hexdigest()

@@ -6,10 +6,10 @@ from pkgutil import resolve_name
 from typing import Any
 
 from sandlot.core.settings import Settings
+from sandlot.files.own_code import Nameable, table_of
 from sandlot.files.whole import PathLike
 from sandlot.runs.catalogue import LEARNERS, STUDIES, WORLDS, learner_class, world_class
-from sandlot.runs.own_code import Nameable, table_of
-from sandlot.runs.plan import Plan, layered, read_config
+from sandlot.runs.plan import Plan, layered, read_config, typed
 from sandlot.runs.sources import scripted_names
 
 
@@ -35,7 +35,7 @@ def describe(
 ) -> dict[str, Any]:
     """A world's settings, seats, features, actions and metrics, and its learner's settings."""
     asked = {"world": table_of(world, world_settings), "learner": table_of(learner)}
-    plan = Plan.resolve(layered(read_config(config), settings or {}, asked))
+    plan = Plan.resolve(layered(read_config(config), typed(layered(settings or {}, asked))))
     roles = {
         role.name: {
             "seats": [n for n, place in enumerate(plan.world.places()) if place.role == role],
@@ -48,10 +48,10 @@ def describe(
     return {
         "world": plan.world.name,
         "about": _summary(type(plan.world)),
-        "settings": _settings(plan.world),
+        "settings": settings_table(plan.world),
         "roles": roles,
         "metrics": {metric.name: metric.about for metric in plan.world.metrics},
-        "learner": {"name": plan.learner.name, "settings": _settings(plan.learner)},
+        "learner": {"name": plan.learner.name, "settings": settings_table(plan.learner)},
     }
 
 
@@ -59,10 +59,15 @@ def _summary(cls: type) -> str:
     return inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
 
 
-def _settings(settings: Settings) -> dict[str, dict[str, Any]]:
+def settings_table(settings: Settings) -> dict[str, dict[str, Any]]:
     values = settings.model_dump(mode="json")
-    fields = type(settings).model_fields.items()
+    about = {  # a class that changes only a default does not repeat the description
+        name: field.description
+        for kind in reversed(type(settings).__mro__)
+        for name, field in getattr(kind, "model_fields", {}).items()
+        if field.description
+    }
     return {
-        name: {"value": values[name], "about": " ".join((field.description or "").split())}
-        for name, field in fields
+        name: {"value": value, "about": " ".join(about.get(name, "").split())}
+        for name, value in values.items()
     }

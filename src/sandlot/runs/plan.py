@@ -1,7 +1,8 @@
 """What to train or play: defaults, then a file, then single settings, resolved and checked."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -11,11 +12,11 @@ from sandlot.core.player import Learner, Team
 from sandlot.core.settings import Settings, idle_if
 from sandlot.core.world import Readers, World
 from sandlot.errors import SandlotError, unknown
+from sandlot.files.own_code import Nameable, is_own, named
 from sandlot.files.whole import PathLike, read_toml
 from sandlot.runs.catalogue import learner_class, world_class
 from sandlot.runs.formats import FORMAT
-from sandlot.runs.own_code import Nameable, named
-from sandlot.runs.sources import SELF
+from sandlot.runs.sources import LEAGUE, SELF, scripted_names
 from sandlot.runtime.game import FOREVER, LARGEST_SEED
 
 Tree: TypeAlias = dict[str, Any]
@@ -38,7 +39,9 @@ class RunSetup(Settings):
     vs: tuple[str, ...] = Field((), max_length=_MOST_OPPONENTS)
     """Who fills the opposing seats. Of several, each episode draws one."""
     copy_episodes: int = Field(500, ge=1, le=FOREVER)
-    """Episodes between the copies of the learner that an opponent named `self` is drawn from."""
+    """Episodes between the copies of the learner that `self` and `league` draw from."""
+    league_copies: int = Field(16, ge=1, le=_MOST_OPPONENTS)
+    """How many copies of the learner a league keeps."""
     seats: dict[int, str] = {}  # noqa: RUF012
     """Who fills single seats, whatever `role` and `vs` say."""
     init: str | None = None
@@ -75,6 +78,15 @@ class RunSetup(Settings):
             )
         return seats
 
+    def first_members(self, world: World) -> tuple[str, ...]:
+        """Of a league that has no copies of the learner: those named, or else every script."""
+        role = world.places()[min(self.opposing_seats(world))].role
+        return tuple(name for name in self.vs if name != LEAGUE) or tuple(scripted_names(role))
+
+    def faces_own_role(self, world: World) -> bool:
+        places = world.places()
+        return all(places[seat].role.name == self.role for seat in self.opposing_seats(world))
+
     def opposing_seats(self, world: World) -> set[int]:
         places = world.places()
         own_side = next(place.side for place in places if place.role.name == self.role)
@@ -109,14 +121,37 @@ class Plan:
         world, setup = self.world, self.setup
         seats = setup.own_seats(world)
         team = Team.of(world, seats[0], len(seats))
+        has_copies = SELF in setup.vs or LEAGUE in setup.vs
+        in_league = LEAGUE in setup.vs and setup.faces_own_role(world)
         tables = {
             "world": world.idle_settings(readers),
             "learner": self.learner.idle_settings(world, team, continued=setup.init is not None),
         }
         return {
             **{f"{table}.{name}": why for table, it in tables.items() for name, why in it.items()},
-            **idle_if(SELF not in setup.vs, f"it is for --vs {SELF}", "copy_episodes"),
+            **idle_if(not has_copies, f"it is for --vs {SELF} and --vs {LEAGUE}", "copy_episodes"),
+            **idle_if(
+                not in_league,
+                f"it is for --vs {LEAGUE}, against the learner's own role",
+                "league_copies",
+            ),
         }
+
+    def players(self) -> list[str]:
+        """Everyone who is named for a seat, or for advice."""
+        return [*self.setup.others(), *self.learner.advisors().values()]
+
+    def own_code(self) -> list[str]:
+        names = (self.world.name, self.learner.name, *self.learner.own_code(), *self.players())
+        return [name for name in names if is_own(name)]
+
+    def with_players(self, renamed: Callable[[str], str]) -> Self:
+        """With another name for each of `players`."""
+        setup, advisors = self.setup, self.learner.advisors().items()
+        seats = {seat: renamed(name) for seat, name in setup.seats.items()}
+        setup = setup.changed({"vs": list(map(renamed, setup.vs)), "seats": seats})
+        learner = self.learner.changed({setting: renamed(name) for setting, name in advisors})
+        return replace(self, learner=learner, setup=setup)
 
     def tree(self) -> Tree:
         return {
@@ -136,7 +171,8 @@ def _refuse_misplaced(tree: Tree) -> None:
         return
     kind = world_class(str(world["name"]))
     learner = learner_class(str(tree.get("learner", {}).get("name", kind.default_learner)))
-    for key in sorted({*tree, *world} - {*RunSetup.model_fields, *kind.model_fields}):
+    keys = {*tree, *(() if kind.takes_any_setting() else world)}
+    for key in sorted(keys - {*RunSetup.model_fields, *kind.model_fields}):
         if key in learner.model_fields:
             raise SandlotError(f"{key} is a setting of the learner. Did you mean 'learner.{key}'?")
 
@@ -223,6 +259,32 @@ def _merge_table(table: Tree, title: str, changes: Mapping[Any, Any]) -> None:
     if name is not None and table.get("name", name) != name:
         raise SandlotError(f"Settings for two {title}s were given: {table['name']} and {name}.")
     table.update({str(key): value for key, value in changes.items() if value is not None})
+
+
+def typed(tree: Tree) -> Tree:
+    """For settings that the user has typed or passed: import any code that the learner's name."""
+    learner = tree.get("learner", {})
+    found = {
+        key: named(learner[key]) for key in ("network", "teacher") if _is_nameable(learner.get(key))
+    }
+    return layered(tree, {"learner": found}) if found else tree
+
+
+def imported(tree: Tree) -> Tree:
+    """For a file that counts as a command, as a sweep's does: import all the code that it names."""
+    tables = [it for it in ("world", "learner") if "name" in tree.get(it, {})]
+    opponents = tree.get("vs", [])
+    players = {
+        "vs": [named(str(it)) for it in (opponents if isinstance(opponents, list) else [opponents])]
+        or None,
+        "seats": {seat: named(str(it)) for seat, it in tree.get("seats", {}).items()},
+    }
+    names = {it: {**tree[it], "name": named(str(tree[it]["name"]))} for it in tables}
+    return typed(layered(tree | names, players))
+
+
+def _is_nameable(value: object) -> bool:
+    return isinstance(value, str | os.PathLike) or callable(value) or hasattr(value, "choose")
 
 
 def player_names(players: Nameable | Sequence[Nameable] | None) -> list[str] | None:

@@ -13,7 +13,7 @@ from functools import cached_property
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import tomli_w
@@ -22,15 +22,19 @@ from sandlot.core.player import Player, Team, Tensors
 from sandlot.core.role import Role
 from sandlot.core.tensors import checked
 from sandlot.core.world import World
-from sandlot.errors import SandlotError
+from sandlot.errors import SandlotError, unknown
 from sandlot.files.folders import claimed
+from sandlot.files.own_code import as_path, is_own, module_and_attribute, source_file
 from sandlot.files.whole import PathLike, read_tensors, write_tensors, write_whole
 from sandlot.jit.records import Doubles
-from sandlot.runs.curve import Curve
+from sandlot.runs.curve import Curve, Stretches, curve_csv
 from sandlot.runs.formats import FORMAT, upgraded_notes, upgraded_tensors
 from sandlot.runs.history import History
-from sandlot.runs.own_code import as_path, is_own, source_file
 from sandlot.runs.plan import VERSIONED, Plan, layered, read_config, without
+from sandlot.runs.standings import RoundStart, Standing
+
+if TYPE_CHECKING:
+    from sandlot.runs.policies import PolicyFunction
 
 log = logging.getLogger("sandlot.runs")
 
@@ -38,7 +42,10 @@ SETTINGS = "run.toml"
 CURVE = "metrics.csv"
 POLICY = "policy.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
+TIMING = "timing.safetensors"
 REPORT = "report.html"
+RECIPE, STAGES = "recipe.toml", "stages"
+SPEED = "samples_a_second"
 
 
 class Squad(NamedTuple):
@@ -75,6 +82,21 @@ class Checkpoint(NamedTuple):
     squads: dict[str, Squad]
     curve: Curve
     history: History
+    league: tuple[Standing, ...] = ()
+    round: RoundStart | None = None
+    diagnostics: Stretches | None = None
+    speed: Stretches | None = None
+    """Like the two before, a deep learner's. It has a file of its own: the others are exact."""
+
+    def table(self) -> dict[str, Doubles]:
+        """The columns of `metrics.csv`."""
+        table = self.curve.table()
+        for updates in filter(None, (self.diagnostics, self.speed)):
+            table = updates.at(table["ticks"]) | table
+        return {name: table[name] for name in (*self.curve.columns, *self.diagnostic_names())}
+
+    def diagnostic_names(self) -> list[str]:
+        return [name for it in (self.diagnostics, self.speed) if it for name in it.columns[2:]]
 
 
 @dataclass(frozen=True)
@@ -126,8 +148,8 @@ class Run:
 
     def command(self, verb: str, *options: str) -> str:
         """A command on this run, fit to be pasted into a shell."""
-        names = (self.plan.world.name, self.plan.learner.name, *self.plan.setup.others())
-        files = dict.fromkeys(source_file(name) for name in names if is_own(name))
+        names = self.plan.own_code()
+        files = dict.fromkeys(map(source_file, names))
         trusted = [word for file in files if file for word in ("--trust", _importable(file, names))]
         return pastable("sandlot", verb, self.path, *options, *trusted)
 
@@ -153,7 +175,19 @@ class Run:
         curve.restore(sums, self._metrics() if renamed else notes["metrics"])
         unrecorded = History(curve.episodes, curve.ticks, has_learned=curve.episodes > 0)
         history = History(**notes["history"]) if notes["history"] else unrecorded
-        return Checkpoint(_squads(tensors, notes), curve, history)
+        league = tuple(Standing(*it) for it in notes.get("league", ()))
+        saved = Checkpoint(_squads(tensors, notes), curve, history, league)
+        if "round" not in notes:
+            return saved
+        diagnostics, speed = Stretches(notes["diagnostics"]), Stretches([SPEED])
+        diagnostics.sums = checked(tensors, "diagnostics", np.float64, *diagnostics.sums.shape)
+        with suppress(SandlotError, FileNotFoundError):  # training does not depend on it
+            speed.sums = checked(
+                read_tensors(self.path / TIMING)[0], SPEED, np.float64, *speed.sums.shape
+            )
+        return saved._replace(
+            round=RoundStart(*notes["round"]), diagnostics=diagnostics, speed=speed
+        )
 
     def _read(self, name: str, remedy: str) -> tuple[Tensors, dict[str, Any]]:
         try:
@@ -161,7 +195,7 @@ class Run:
         except SandlotError as error:
             raise SandlotError(f"{error} {remedy}") from None
         notes = upgraded_notes(notes, self.plan.world.name, self._metrics())
-        return upgraded_tensors(tensors, self.plan.learner.name), notes
+        return upgraded_tensors(tensors, notes, self.plan.learner, self.plan.world), notes
 
     def _metrics(self) -> list[str]:
         return [metric.name for metric in self.plan.world.metrics]
@@ -169,7 +203,7 @@ class Run:
     def curve(self) -> dict[str, Doubles]:
         """The columns of `metrics.csv`."""
         checkpoint = self.checkpoint()
-        return checkpoint.curve.table() if checkpoint else {}
+        return checkpoint.table() if checkpoint else {}
 
     def squad_for(self, world: World, seats: Sequence[int]) -> Squad:
         role = world.places()[seats[0]].role
@@ -197,6 +231,19 @@ class Run:
         except SandlotError as error:
             raise SandlotError(f"{self}: {error}") from None
 
+    def policy(self, role: str | None = None, *, seed: int | None = None) -> "PolicyFunction":
+        """A function from observations to actions, for its own role or another that learned."""
+        from sandlot.runs.policies import PolicyFunction
+
+        seats, world = self.squad_of(role).seats, self.plan.world
+        return PolicyFunction(world, self.player(world, seats)[0], seats, seed)
+
+    def squad_of(self, role: str | None) -> Squad:
+        by_role = {it.role: it for it in reversed(self.squads.values())}
+        if (role := role or str(self.plan.setup.role)) not in by_role:
+            raise unknown("trained role", role, by_role)
+        return self.squads["player"] if self.squads["player"].role == role else by_role[role]
+
     def write_settings(self) -> None:
         versions = {
             name: platform.python_version() if name == "python" else version(name)
@@ -209,16 +256,29 @@ class Run:
     def write_progress(self, checkpoint: Checkpoint, policies: Mapping[str, Squad]) -> None:
         """The checkpoint goes first: the other two can be made from it."""
         about = {"metrics": self._metrics(), "history": checkpoint.history._asdict()}
-        curve = {"curve": checkpoint.curve.sums}
-        for name, squads, more in ((CHECKPOINT, checkpoint.squads, curve), (POLICY, policies, {})):
-            tensors, notes = _flattened(squads)
-            write_tensors(self.path / name, tensors | more, {"squads": notes, **about})
-        write_whole(self.path / CURVE, checkpoint.curve.csv())
+        sums, more = {"curve": checkpoint.curve.sums}, dict[str, Any]()
+        if checkpoint.league:
+            more["league"] = checkpoint.league
+        if checkpoint.diagnostics:
+            sums["diagnostics"] = checkpoint.diagnostics.sums
+            more |= {"round": checkpoint.round, "diagnostics": checkpoint.diagnostics.columns[2:]}
+        tensors, notes = _flattened(checkpoint.squads)
+        write_tensors(self.path / CHECKPOINT, tensors | sums, {"squads": notes, **about, **more})
+        tensors, notes = _flattened(policies)
+        write_tensors(self.path / POLICY, tensors, {"squads": notes, **about})
+        if checkpoint.speed:
+            write_tensors(self.path / TIMING, {SPEED: checkpoint.speed.sums}, {})
+        write_whole(self.path / CURVE, curve_csv(checkpoint.table()))
 
 
 def load(path: PathLike) -> Run:
     """Open a run folder."""
     settings = Path(path) / SETTINGS
+    if not settings.is_file() and Path(path, RECIPE).is_file():
+        raise SandlotError(
+            f"{path} has stages left to train. `{pastable('sandlot', 'resume', Path(path))}` "
+            f"finishes it. Those that it has begun are runs, in {Path(path, STAGES)}."
+        )
     if not settings.is_file():
         cause = f"it has no {SETTINGS}" if Path(path).exists() else "it does not exist"
         raise SandlotError(f"{path} is not a run folder: {cause}.")
@@ -243,17 +303,20 @@ def pastable(*words: str | Path) -> str:
 
 def _importable(file: Path, names: Sequence[str]) -> str:
     """A module of a package goes by its name, and a lone file by its path."""
-    module = next(it.rpartition(":")[0] for it in names if is_own(it) and source_file(it) == file)
+    module = next(module_and_attribute(it)[0] for it in names if source_file(it) == file)
     return str(file) if module == file.stem else module
+
+
+def free_folders(world: str) -> Iterator[Path]:
+    stem = re.sub(r".*\W", "", world).lower()
+    return (it for n in count(1) if not (it := Path("runs", f"{stem}-{n}")).exists())
 
 
 @contextmanager
 def new_run(plan: Plan, out: PathLike | None) -> Iterator[Run]:
     """Claim `out`, or the next free folder under `runs/`. If no episode is saved, nothing stays."""
-    stem = re.sub(r".*\W", "", plan.world.name).lower()
-    free = (it for n in count(1) if not (it := Path("runs", f"{stem}-{n}")).exists())
     with ExitStack() as stack:
-        for folder in free if out is None else [Path(out)]:
+        for folder in free_folders(plan.world.name) if out is None else [Path(out)]:
             run = Run(folder, plan)
             try:
                 stack.enter_context(_claimed_afresh(run))
@@ -273,7 +336,7 @@ def _claimed_afresh(run: Run) -> Iterator[None]:
         return True
 
     refuse_taken(run.path)
-    with claimed(run.path, (SETTINGS, CURVE, POLICY, CHECKPOINT), has_trained):
+    with claimed(run.path, (SETTINGS, CURVE, POLICY, CHECKPOINT, TIMING), has_trained):
         refuse_taken(run.path)  # another command may have come and gone meanwhile
         yield
 
@@ -281,10 +344,10 @@ def _claimed_afresh(run: Run) -> Iterator[None]:
 def refuse_taken(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise SandlotError(f"{folder} is a file. Choose a folder for --out.")
-    if (folder / SETTINGS).exists():
+    if (folder / SETTINGS).exists() or (folder / RECIPE).exists():
         resume = pastable("sandlot", "resume", folder)
         raise SandlotError(f"{folder} already holds a run. Choose another --out, or `{resume}`.")
-    for name in (CURVE, POLICY, CHECKPOINT, REPORT):
+    for name in (CURVE, POLICY, CHECKPOINT, TIMING, REPORT):
         if (folder / name).exists():
             raise SandlotError(f"{folder} already holds a {name}. Choose another --out.")
 

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from sandlot.core.role import Role
 from sandlot.core.world import World
+from sandlot.files.own_code import is_own
 from sandlot.runs.catalogue import LEARNERS
-from sandlot.runs.own_code import is_own
 
 SELF = "self"
 """As an opponent: the player in question, or in training an earlier copy of it."""
+LEAGUE = "league"
+"""As an opponent in training: the others that are named, and copies from the whole run."""
 
 
 class Source(Enum):
@@ -28,9 +30,9 @@ class Source(Enum):
 
 def source_of(name: str, world: World, learner: str | None = None) -> Source:
     """Give the `learner` for a name in its line-up. A path such as ./hold is never a script."""
-    if any(name in scripted_names(role) for role in world.roles().values()):
+    if name == "random" or name in world.script_names():
         return Source.SCRIPT
-    if learner is not None and name in (SELF, learner, *LEARNERS):
+    if learner is not None and name in (SELF, LEAGUE, learner, *LEARNERS):
         return Source.LEARNER
     if is_own(name):
         return Source.CODE

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from sandlot.jit.records import Doubles, Floats, column
 from sandlot.maths.streams import subkey
 from sandlot.runtime.batch_kernels import (
     AT_RANDOM,
+    NOBODY,
     Games,
     Options,
     Phase,
@@ -28,13 +30,15 @@ from sandlot.runtime.batch_kernels import (
 )
 from sandlot.runtime.game import FOREVER, LARGEST_SEED, Lineup, Purpose
 from sandlot.runtime.game_copies import GameCopies
+from sandlot.runtime.loop import Episodes
+from sandlot.runtime.pacing import cores
 from sandlot.runtime.rows import Rows
 from sandlot.runtime.threads import Threads
 
 MOST_GAMES = 16_384
 LATER_EPISODES = 2**20
 """Game n plays episode n, then n plus this, and so on. `eval` never comes as far."""
-_CHUNKS_A_THREAD = 8
+_CHUNKS_A_THREAD, _GAMES_A_THREAD = 8, 16
 _MOST_SLACK = 3
 """Rows that the caller keeps may hold this many times the memory that they need."""
 _LINKED = {
@@ -79,8 +83,10 @@ class Batch:
         lends_rows: bool = False,
     ) -> None:
         self.world, self.num_envs, self.seed = world, count, 0
-        self._copies = GameCopies(world, new_players, lineups, count)
-        self.threads = min(threads, count) if ENABLED and self._copies.is_compiled else 1
+        self._copies = GameCopies(world, new_players, lineups, count, threads)
+        self._is_remote = not world.is_compiled
+        can_share = ENABLED and self._copies.is_compiled and world.is_compiled
+        self.threads = min(threads, count) if can_share else 1
         self.seats = self._copies.outside_seats
         """Those that the caller plays."""
         places = world.places()
@@ -115,10 +121,25 @@ class Batch:
         self._phases[:] = Phase.STOPPED if self._dense else Phase.STARTING
         self._unanswered = 0
 
+    def play_once(self, seed: int, episodes: range, odds: Doubles) -> None:
+        """For training: each game is to play one of these episodes, to its end, and then stop."""
+        options, count = self._options, len(episodes)
+        options.key, options.plays_out = subkey(seed, Purpose.TRAINING.value), True
+        options.episodes, options.episode_stride = episodes.stop, self.num_envs
+        options.chunk_size = -(-count // len(self._row_counts))  # every thread gets its share
+        column(self._slots, "next_episode")[:] = episodes.start + np.arange(self.num_envs)
+        self._phases[:], self._copies.odds[:], self._unanswered = Phase.STARTING, odds, 0
+
+    def results(self, count: int) -> Episodes:
+        """Of the episode that each of the first `count` games has played out."""
+        return Episodes._make(np.array(it[:count, 0]) for it in self._copies.logs)
+
     def recv(self) -> Rows:
         """Play on. A game whose rows were all endings begins its next episode now."""
         if self._unanswered:
             raise SandlotError("The last rows have not been answered. Call send() first.")
+        if self._is_remote and not self._options.only_starts:
+            self._copies.begin_steps(self._phases)
         count, sheets, room = self._run(_ADVANCE), self._roomy, len(self._actions)
         if count < room and (len(self._row_counts) > 1 or count * _MOST_SLACK < room):
             sheets = self._new_sheets(_PACKED, count)
@@ -145,6 +166,14 @@ class Batch:
                 f"and these are {given.dtype} of shape {given.shape}."
             )
         room[...] = given
+        self._take_actions(given)
+
+    def answer(self, actions: Floats) -> None:
+        """`send`, for a trainer: its actions are [row, control], whatever the roles."""
+        self._games.actions[: len(actions)] = actions
+        self._take_actions(actions)
+
+    def _take_actions(self, given: NDArray[Any]) -> None:
         if self._run(_TAKE_ACTIONS):
             raise self._bad_action(given)
         self._unanswered = 0
@@ -155,15 +184,30 @@ class Batch:
             raise SandlotError(f"Give the name of a scripted player, not {script!r}.")
         if script != self._advisor:
             self._advisor = None
-            self._games.scripts[self.seats] = [_script_of(it, script) for it in self.roles.values()]
+            self._games.scripts[self.seats] = [script_of(it, script) for it in self.roles.values()]
             self._advisor = script
-        room = self._room()
-        if room.size and script == "random":
-            self._run(_ADVISE)
-        elif room.size:
-            with self._copies.restored():  # a world's script may note things in the rules
-                self._run(_ADVISE)
+        room = self._advise(has_effects=script != "random")
         return room.astype(np.float32 if room.ndim > 1 else np.int64)
+
+    def appoint(self, seats: Sequence[int], advisor: int, members: Sequence[int]) -> None:
+        """Make the player with this index, who needs no seat, the source of `advice`."""
+        script = self._copies.player_links[0, advisor]
+        if script.scripted:
+            self._games.scripts[seats] = script.script
+        else:
+            self._games.advisors[seats] = [(advisor, member) for member in members]
+
+    def advice(self) -> Floats:
+        """[row, control], for the last rows. Ask once for each, since a policy may remember."""
+        scripted = (self._games.advisors[self.seats, 0] == NOBODY).any()
+        return np.array(self._advise(has_effects=bool(scripted)).reshape(self._unanswered, -1))
+
+    def _advise(self, *, has_effects: bool) -> Floats:
+        """A world's script may note things in the rules."""
+        if self._room().size:
+            with self._copies.restored() if has_effects else nullcontext():
+                self._run(_ADVISE)
+        return self._room()
 
     def restart(self, games: ArrayLike | slice = slice(None)) -> Rows:
         """For a dense batch: begin the next episode of these games, and give only their rows."""
@@ -183,6 +227,11 @@ class Batch:
         """[game, seat], as of each seat's latest ending. NaN if the rest of the game decides it."""
         values = np.moveaxis(self._copies.stacked.metrics, -1, 0).copy()
         return {metric.name: it for metric, it in zip(self.world.metrics, values)}
+
+    @property
+    def earned(self) -> Doubles:
+        """[game, seat]: the rewards of the episode so far, undiscounted."""
+        return column(self._copies.stacked.seat_states, "earned")
 
     def mean_metrics(self, game: int, seats: Sequence[int]) -> dict[str, float]:
         means = self._copies.stacked.metrics[game, seats].mean(axis=0).tolist()
@@ -249,7 +298,7 @@ class Batch:
         controls = max(len(role.controls()) for role in roles)
         actions = np.zeros((count * len(self.seats), max(1, controls)), np.float32)
         self._actions, self._action_kinds = (actions, "iuf") if controls else (actions[:, 0], "iu")
-        self._advisor = None
+        self.controls, self._advisor = max(1, controls), None
         self._phases = column(self._slots, "phase")
         self._games = Games(
             options=self._options,
@@ -260,6 +309,8 @@ class Batch:
             stacked=copies.stacked,
             outside=np.array(self.seats, np.int64),
             scripts=np.zeros(len(self.world.places()), np.int64),
+            advisors=np.full((len(self.world.places()), 2), NOBODY),
+            players=copies.player_links,
             row_counts=self._row_counts,
             actions=actions,
         )
@@ -284,7 +335,12 @@ class Batch:
         self._link()
 
 
-def _script_of(role: Role, name: str) -> int:
+def usual_threads(world: World, games: int, most: int | None = None) -> int:
+    """Compiled games are too quick for a few of them to be worth a thread."""
+    return max(1, min(most or cores(), games // _GAMES_A_THREAD if world.is_compiled else games))
+
+
+def script_of(role: Role, name: str) -> int:
     if name in role.autopilots:
         raise SandlotError(f"{name} takes the controls itself, and chooses no action.")
     if name not in role.scripts and name != "random":

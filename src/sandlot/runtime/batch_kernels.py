@@ -13,10 +13,12 @@ from sandlot.maths.sampling import any_legal
 from sandlot.maths.streams import below
 from sandlot.runtime.buffers import Ask, Buffers, accept, discount_of, serve_policy, settle
 from sandlot.runtime.game import FOREVER
+from sandlot.runtime.loop import consult
 from sandlot.runtime.random_player import RandomPolicy
 
 AT_RANDOM = -(2**62)
 """In place of a script's number."""
+NOBODY = -1
 _MOST_IDLE_EPISODES = 1000
 
 
@@ -101,6 +103,10 @@ class Games(NamedTuple):
     """The seats that the caller plays."""
     scripts: Integers
     """For each seat, the one that `ADVISE` asks."""
+    advisors: Integers
+    """[seat, (player, member)]: a policy that it asks in place of a script, or `NOBODY`."""
+    players: Any
+    """[game, player]: records of the kind `PlayerLink`."""
     row_counts: Integers
     """[chunk, padding]: each has a cache line to itself."""
     actions: Floats
@@ -183,8 +189,8 @@ def _report(games: Games, game: int, first: int, sheets: Sheets, pays: bool) -> 
     for agent in range(len(games.outside)):
         number = natural(games.outside[agent])
         seat, state = buffers.seats[number], buffers.seat_states[number]
-        just_ended = state.done & (not state.told_of_end)
-        state.awaited = seat.deciding & (not state.done)
+        just_ended = state.outside & state.done & (not state.told_of_end)
+        state.awaited = state.outside & seat.deciding & (not state.done)
         state.has_row = options.dense | state.awaited | just_ended
         games.slots[game].decisions += state.awaited
         if not state.has_row:
@@ -262,7 +268,9 @@ def _advise(games: Games, game: int, first: int) -> int:
         if state.awaited:
             position, state.script = stream.position, games.scripts[number]
             stream.position = position + buffers.clock.tick  # the seat's own never moves
-            if state.script != AT_RANDOM:
+            if games.advisors[number, 0] != NOBODY:
+                action = _ask_policy(games, game, number)
+            elif state.script != AT_RANDOM:
                 action = call(games.rules[game], Ask.SCRIPT.value, number)
             elif state.control_count:
                 action = serve_policy(Ask.CHOOSE.value, number, RandomPolicy(), buffers)
@@ -280,9 +288,22 @@ def _advise(games: Games, game: int, first: int) -> int:
 
 
 @inline
+def _ask_policy(games: Games, game: int, seat: int) -> int:
+    buffers, player = _buffers_of(games, game), games.players[game, games.advisors[seat, 0]]
+    state = buffers.seat_states[seat]
+    own, state.member, buffers.clock.all_sensed = state.member, games.advisors[seat, 1], False
+    action = consult(games.rules[game], player, buffers, seat)
+    state.member, state.last_action = own, action
+    if not accept(buffers, seat, action):
+        raise SandlotError("A teacher chose an action that is not legal.")
+    return action
+
+
+@inline
 def _is_over(games: Games, game: int) -> bool:
     for seat in games.outside:
-        if not games.stacked.seat_states[game, natural(seat)].done:
+        state = games.stacked.seat_states[game, natural(seat)]
+        if state.outside and not state.done:
             return False
     return True
 

@@ -25,8 +25,9 @@ class SeatState(Record):
     member: int
     script: int
     gamma: float
+    outside: bool
     learns: bool
-    """Like `script` and `gamma`, its player's."""
+    """Like `outside`, `script` and `gamma`, its player's."""
     done: bool
     cut: bool
     """A task has ended since the seat's last decision."""
@@ -50,6 +51,7 @@ class Clock(Record):
     key: int
     """With `episode`, it determines every random stream."""
     episode: int
+    lineup: int
     tick: int
     """Within the episode."""
     total_ticks: int

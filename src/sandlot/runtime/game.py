@@ -68,12 +68,17 @@ class Game:
         compiled: bool = True,
     ) -> None:
         """With `compiled` false, the rules run as plain Python."""
-        self.world, self.players, self._compiled = world, list(players), compiled
+        self.world, self.players, self._compiled = (
+            world,
+            list(players),
+            compiled and world.is_compiled,
+        )
         self.rules, self.buffers = rules or world.new_rules(), _empty_buffers(world)
         self.setup = LoopSetup(
             rules=Link.one(),
             players=PlayerLink.many(len(players)),
             lineups=np.array(lineups, np.int64),
+            odds=np.ones(len(lineups)),
             time_limit=world.longest_episode(),
             tick_by_tick=tick_by_tick,
         )
@@ -83,6 +88,7 @@ class Game:
             rewards=np.zeros(by_seat),
             metrics=np.zeros((*by_seat, len(world.metrics))),
             truncations=np.zeros(by_seat, np.bool_),
+            lineups=np.zeros(results_kept, np.int64),
         )
         self._link()
 
@@ -116,13 +122,13 @@ class Game:
         link.script, link.gamma = player.script or 0, 1.0 if player.gamma is None else player.gamma
         link.learns = player.policy is not None and player.gamma is not None
         link.reads_features, link.reads_state = player.reads_features, player.reads_state
-        link.reads_everyone = player.reads_everyone
+        link.reads_everyone, link.trains = player.reads_everyone, player.trains
         if player.policy is not None:
             self.player_programs[index] = policy_program(player, self.buffers)
             self.player_programs[index].attach(link)
 
     def _link(self) -> None:
-        if not is_compiled(self.rules):
+        if self.world.is_compiled and not is_compiled(self.rules):
             raise SandlotError(f"The rules of {self.world.name} must be a @compiled NamedTuple.")
         steered = any(role.controls() and role.scripts for role in self.world.roles().values())
         serve, values = (
@@ -159,8 +165,7 @@ def _empty_buffers(world: World) -> Buffers:
     count, control_counts = len(roles), [len(role.controls()) for role in roles]
     controls = np.asanyarray(Control.many(count * MOST_CONTROLS)).reshape(count, MOST_CONTROLS)
     for seat, role in enumerate(roles):
-        for control, fields in zip(controls[seat], role.controls()):
-            control.low, control.high, control.first_action = fields
+        controls[seat, : control_counts[seat]] = role.control_ranges()
     return Buffers(
         clock=Clock.one(),
         seats=Seat.many(count),

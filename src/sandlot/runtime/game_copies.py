@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from sandlot.core.player import Player
-from sandlot.core.world import World
+from sandlot.core.world import PlainRules, World
 from sandlot.errors import check_memory
 from sandlot.jit.copies import Copies
 from sandlot.jit.decorators import is_compiled
 from sandlot.jit.program import Link, Program
-from sandlot.jit.records import Floats, Records
-from sandlot.runtime.batch_kernels import sense_every_seat, sense_globally
+from sandlot.jit.records import Floats, Integers, Records
+from sandlot.runtime.batch_kernels import Phase, sense_every_seat, sense_globally
+from sandlot.runtime.buffers import serve_rules
 from sandlot.runtime.game import Game, Lineup, policy_program
 
 
@@ -26,7 +27,10 @@ class GameCopies:
         new_players: Callable[[], Sequence[Player]],
         lineups: Sequence[Lineup],
         count: int,
+        processes: int,
     ) -> None:
+        """`processes` is for `PlainRules`."""
+        self._processes = processes
         self._world, self._lineups, self._count = world, lineups, count
         players = new_players()
         self.is_compiled = all(it.policy is None or is_compiled(it.policy) for it in players)
@@ -35,12 +39,24 @@ class GameCopies:
             players,
             *(new_players() for _ in range(0 if self.is_compiled else count - 1)),
         ]
-        self.outside_seats = [n for n, (it, _) in enumerate(lineups[0]) if players[it].is_outside]
+        self.outside_seats = sorted(
+            {
+                seat
+                for it in lineups
+                for seat, (index, _) in enumerate(it)
+                if players[index].is_outside
+            }
+        )
         self._allocate()
         self._link()
 
     def rules(self, game: int) -> Any:
-        return self._copies.one(self._game.rules, game)
+        return self._plain[game] if self._plain else self._copies.one(self._game.rules, game)
+
+    def begin_steps(self, phases: Integers) -> None:
+        """Set the games in other processes going, before any is waited for."""
+        for game in np.flatnonzero(phases == Phase.PLAYING).tolist():
+            self._plain[game].begin_step(self._plain_seats[game])
 
     @contextmanager
     def restored(self) -> Iterator[None]:
@@ -73,18 +89,29 @@ class GameCopies:
         constants = (
             world.constants(game.rules),
             tuple(it.constants for it in players),
-            (game.setup.lineups, game.buffers.controls, game.buffers.last_features),
+            (
+                game.setup.lineups,
+                game.setup.odds,
+                game.buffers.controls,
+                game.buffers.last_features,
+            ),
         )
         size = self._count * Copies.bytes_each(prototype, constants)
         check_memory("These worlds", size, "Use fewer.")
         self._copies = Copies(prototype, constants, self._count)
-        self.stacked = self._copies.stacked(game.buffers)
+        self.stacked, self.logs = self._copies.stacked((game.buffers, game.log))
+        self.odds = game.setup.odds
 
     def _link(self) -> None:
         game, self._programs = self._game, list[object]()
         setups = self._copies.stacked(game.setup)
         self.loops, self.rules_links = Link.many(self._count), setups.rules
-        self._attach(game.rules_program, setups.rules)
+        self.player_links = setups.players
+        if self._world.is_compiled:
+            self._plain: list[PlainRules] = []
+            self._attach(game.rules_program, setups.rules)
+        else:
+            self._link_plain_rules(setups.rules)
         self._attach(game.loop_program, self.loops)
         for index, program in game.player_programs.items():
             if is_compiled(game.players[index].policy):
@@ -95,11 +122,29 @@ class GameCopies:
                 own.attach(setups.players[number, index])
                 self._programs.append(own)
 
+    def _link_plain_rules(self, links: Records[Link]) -> None:
+        first = cast("PlainRules", self._game.rules)
+        self._plain = [first.twin(game % self._processes) for game in range(self._count)]
+        buffers = [self._copies.one(self._game.buffers, game) for game in range(self._count)]
+        self._plain_seats = [it.seats for it in buffers]
+        for rules, own, link in zip(self._plain, buffers, links):
+            program = Program(self._world.name, serve_rules, rules, own, compiled=False)
+            program.attach(link)
+            self._programs.append(program)
+
     def _attach(self, program: Program, links: Records[Link]) -> None:
         self._programs.append(program.attach_copies(self._copies, links))
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = ("_world", "_lineups", "_count", "_players", "is_compiled", "outside_seats")
+        kept = (
+            "_world",
+            "_lineups",
+            "_count",
+            "_players",
+            "is_compiled",
+            "outside_seats",
+            "_plain",
+        )
         return {name: vars(self)[name] for name in kept} | {"memory": self._copies.memory}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

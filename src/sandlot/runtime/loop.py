@@ -8,7 +8,8 @@ from sandlot.errors import SandlotError
 from sandlot.jit.decorators import compiled, inline, natural
 from sandlot.jit.program import Link, call
 from sandlot.jit.records import Doubles, Flags, Integers, Records
-from sandlot.maths.streams import below, subkey
+from sandlot.maths.sampling import by_odds
+from sandlot.maths.streams import subkey
 from sandlot.runtime.buffers import Ask, Buffers, accept, credit, settle
 
 
@@ -19,6 +20,7 @@ class PlayerLink(Link):
     scripted: bool
     script: int
     learns: bool
+    trains: bool
     gamma: float
     reads_features: bool
     reads_everyone: bool
@@ -46,11 +48,12 @@ class LoopSetup(NamedTuple):
     players: Records[PlayerLink]
     lineups: Integers
     """[lineup, seat, (player, member)]. Each episode draws one lineup."""
+    odds: Doubles
+    """Each lineup's."""
     time_limit: int
     tick_by_tick: bool
 
 
-@compiled
 class Episodes(NamedTuple):
     ticks: Integers
     rewards: Doubles
@@ -59,6 +62,10 @@ class Episodes(NamedTuple):
     """[episode, seat, metric]"""
     truncations: Flags
     """[episode, seat]"""
+    lineups: Integers
+
+    def part(self, episodes: slice) -> "Episodes":
+        return Episodes._make(column[episodes] for column in self)
 
 
 @inline
@@ -107,7 +114,7 @@ def _begin_episode(setup: LoopSetup, buffers: Buffers) -> None:
     clock = buffers.clock
     key = subkey(clock.key, clock.episode)
     buffers.world_stream.position = subkey(key, 0)
-    lineup = below(buffers.world_stream, len(setup.lineups))
+    clock.lineup = lineup = by_odds(setup.odds, buffers.world_stream)
     for index in range(len(buffers.seats)):
         seat, state = buffers.seats[index], buffers.seat_states[index]
         seat.action, seat.reward = 0, 0.0
@@ -115,7 +122,8 @@ def _begin_episode(setup: LoopSetup, buffers: Buffers) -> None:
         state.player = setup.lineups[lineup, index, 0]
         state.member = setup.lineups[lineup, index, 1]
         player = setup.players[natural(state.player)]
-        state.script, state.gamma, state.learns = player.script, player.gamma, player.learns
+        state.script, state.gamma, state.outside = player.script, player.gamma, player.outside
+        state.learns = player.learns | player.trains
         state.has_had_row = state.told_of_end = False
         for number in range(state.control_count):
             seat.controls[number] = buffers.controls[index, number].low
@@ -155,7 +163,7 @@ def _attend(setup: LoopSetup, buffers: Buffers, index: int) -> bool:
     if seat.terminated or seat.truncated:
         state.done, seat.deciding = True, False
         if player.learns and state.last_action != NO_ACTION:
-            _consult(setup, buffers, index)
+            consult(setup.rules, player, buffers, index)
         return player.outside
     if not seat.deciding:
         return False
@@ -164,7 +172,7 @@ def _attend(setup: LoopSetup, buffers: Buffers, index: int) -> bool:
         if state.control_count and not accept(buffers, index, 0):
             raise SandlotError("A script chose an action that is not legal.")
     elif not player.outside:
-        action = _consult(setup, buffers, index)
+        action = consult(setup.rules, player, buffers, index)
         if not accept(buffers, index, action):
             raise SandlotError("A player chose an action that is not legal.")
         state.last_action = action
@@ -177,25 +185,25 @@ def _attend(setup: LoopSetup, buffers: Buffers, index: int) -> bool:
 
 
 @inline
-def _consult(setup: LoopSetup, buffers: Buffers, seat: int) -> int:
+def consult(rules: Link, player: PlayerLink, buffers: Buffers, seat: int) -> int:
+    """What a policy chooses in the seat."""
     state = buffers.seat_states[seat]
-    player = setup.players[natural(state.player)]
     if player.reads_everyone:
         if not buffers.clock.all_sensed:
             for anyone in range(len(buffers.seats)):
-                call(setup.rules, Ask.SENSE.value, anyone)
+                call(rules, Ask.SENSE.value, anyone)
         buffers.clock.all_sensed = True
     elif player.reads_features:
-        call(setup.rules, Ask.SENSE.value, seat)
+        call(rules, Ask.SENSE.value, seat)
     if player.reads_state:
-        state.state = call(setup.rules, Ask.STATE.value, seat)
+        state.state = call(rules, Ask.STATE.value, seat)
     return call(player, Ask.CHOOSE.value, seat)
 
 
 @inline
 def _end_episode(setup: LoopSetup, log: Episodes, buffers: Buffers) -> None:
     clock = buffers.clock
-    log.ticks[clock.logged] = clock.tick
+    log.ticks[clock.logged], log.lineups[clock.logged] = clock.tick, clock.lineup
     for seat in range(len(buffers.seats)):
         call(setup.rules, Ask.MEASURE.value, seat)
         log.truncations[clock.logged, seat] = buffers.seats[seat].truncated

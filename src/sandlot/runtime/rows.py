@@ -1,11 +1,16 @@
 """What a batch hands to its caller."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sandlot.core.role import Role
 from sandlot.jit.records import Doubles, Flags, Floats, Integers
+from sandlot.runtime.batch_kernels import Row
+
+_WHOLE = np.dtype((np.void, Row.dtype.itemsize))
 
 
 class Rows:
@@ -84,12 +89,35 @@ class Rows:
     def truncated(self) -> Flags:
         return self.records["truncated"]
 
+    def take(self, rows: Integers) -> "Rows":
+        records = self._whole_records().take(rows)
+        observation, mask = self.observation.take(rows, 0), self.mask.take(rows, 0)
+        state = None if self.state is None else self.state.take(rows, 0)
+        return Rows(records.view(self.records.dtype), observation, mask, state)
+
+    def narrowed(self, role: Role) -> "Rows":
+        """Without the padding, for rows of this role."""
+        parts = self.observation[:, : len(role.features)], self.mask[:, : len(role.actions)]
+        return Rows(self.records, parts[0].copy(), parts[1].copy(), self.state)
+
+    @staticmethod
+    def joined(parts: Sequence["Rows"]) -> "Rows":
+        records = np.concatenate([it._whole_records() for it in parts]).view(Row.dtype)
+        states = [it.state for it in parts if it.state is not None]
+        observation, mask = (
+            np.concatenate([getattr(it, name) for it in parts]) for name in ("observation", "mask")
+        )
+        return Rows(records, observation, mask, np.concatenate(states) if states else None)
+
     def with_games(self, newer: "Rows", agents: int) -> "Rows":
         """For a dense batch: a copy of all games' rows, in which `newer` replace their games'."""
         replaced = newer.game * agents + np.arange(len(newer)) % agents
-        whole = np.dtype((np.void, self.records.itemsize))  # NumPy copies fields one by one
-        records = self.records.view(whole).copy()
+        records = self._whole_records().copy()
         observation, mask = self.observation.copy(), self.mask.copy()
-        records[replaced] = newer.records.view(whole)
+        records[replaced] = newer._whole_records()
         observation[replaced], mask[replaced] = newer.observation, newer.mask
         return Rows(records.view(self.records.dtype), observation, mask, None)
+
+    def _whole_records(self) -> NDArray[Any]:
+        """NumPy would copy their fields one by one."""
+        return self.records.view(_WHOLE)

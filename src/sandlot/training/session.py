@@ -1,32 +1,28 @@
-"""Training in memory: learners seated in a game, and the curve of how they do."""
+"""Training in memory: learners seated in a world, and the curve of how they do."""
 
 import copy
 import hashlib
+import time
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
-from sandlot.core.player import Player, Team, Tensors, Trainer
-from sandlot.core.tensors import MisfitError
+import numpy as np
+
+from sandlot.core.player import Team, Trainer
 from sandlot.core.world import World
-from sandlot.errors import SandlotError
-from sandlot.evaluation.seating import Seating, fixed_player, seat_players
-from sandlot.learners.classic.q_table import QLearning
+from sandlot.evaluation.seating import Seating
 from sandlot.learners.classic.state_table import INDEX
-from sandlot.maths.streams import subkey
-from sandlot.runs.blackboards import read_table
-from sandlot.runs.curve import Curve
+from sandlot.runs.curve import Curve, Stretches
 from sandlot.runs.dependencies import checksums
 from sandlot.runs.history import History
-from sandlot.runs.plan import Plan, RunSetup
-from sandlot.runs.run import Checkpoint, Squad, load
-from sandlot.runs.sources import SELF, Source, source_of
+from sandlot.runs.plan import Plan
+from sandlot.runs.run import SPEED, Checkpoint, Squad
+from sandlot.runs.standings import RoundStart
 from sandlot.runtime.game import FOREVER, Game, Purpose, count_cut_short
 from sandlot.runtime.loop import Episodes, Pause
 from sandlot.runtime.pacing import spells
-from sandlot.runtime.random_player import RANDOM
-
-_COPIES = tuple(f"{SELF} {number}" for number in range(4))
-"""The latest copies of the learner. Each new one takes the place of the oldest."""
+from sandlot.training.league import League
+from sandlot.training.recruiting import PLAYER, Recruits
+from sandlot.training.rounds import Rounds
 
 
 def update(game: Game, trainers: Iterable[Trainer], share_done: float = 0.0) -> None:
@@ -35,14 +31,6 @@ def update(game: Game, trainers: Iterable[Trainer], share_done: float = 0.0) -> 
     for index, trainer in zip(learning, trainers):
         trainer.update(share_done)
         game.seat(index, trainer.player())
-
-
-def _with_copies(setup: RunSetup) -> RunSetup:
-    """Each opponent as often as there are copies, so that `self` is drawn as often as any other."""
-    if SELF not in setup.vs:
-        return setup
-    names = tuple(it if name == SELF else name for name in setup.vs for it in _COPIES)
-    return setup.model_copy(update={"vs": names})
 
 
 def _substance(squads: dict[str, Squad]) -> bytes:
@@ -54,23 +42,36 @@ def _substance(squads: dict[str, Squad]) -> bytes:
 
 
 class Session:
-    """Making one checks the plan and compiles nothing."""
+    """Making one checks the plan and compiles nothing.
 
-    def __init__(self, plan: Plan, checkpoint: Checkpoint | None = None) -> None:
-        self.plan, self._checkpoint = plan, checkpoint
+    Tables and tiles learn inside one game's loop. So do networks, if they must be `in_loop`.
+    """
+
+    def __init__(
+        self, plan: Plan, checkpoint: Checkpoint | None = None, *, in_loop: bool = False
+    ) -> None:
         metrics = [metric.name for metric in plan.world.metrics]
-        self.curve = checkpoint.curve if checkpoint else Curve(metrics)
-        self.trainers: dict[str, Trainer] = {}
-        self._seats: dict[str, list[int]] = {}
-        self.seating = seat_players(plan.world, _with_copies(plan.setup), self._recruit)
+        saved = checkpoint or Checkpoint({}, Curve(metrics), History())
+        self.plan, self.curve, self._league = plan, saved.curve, League(plan, saved.league)
+        self._recruits = recruits = Recruits(plan, self._league, checkpoint, in_loop=in_loop)
+        self.trainers, self.seating = recruits.trainers, recruits.seating
         self._curriculum = plan.learner.curriculum(plan.world)
         self._game: Game | None = None
+        sides = recruits.batched_sides()
+        self._rounds = Rounds(plan, self.seating, sides, recruits.advisor()) if sides else None
+        self._round = saved.round or RoundStart(self.curve.episodes, self.curve.ticks)
+        self._diagnostics = saved.diagnostics or Stretches(
+            sides[0].trainer.diagnostics if sides else ()
+        )
+        self._speed = saved.speed or Stretches([SPEED])
         self._copies: dict[str, Squad] = {}
-        for name in _COPIES if SELF in plan.setup.vs else ():
-            self._seat_copy(name, checkpoint.squads.get(name) if checkpoint else None)
-        earlier = checkpoint.history if checkpoint else History()
-        self._cut_short, self._depends_on = earlier.cut_short, sorted(checksums(plan).values())
-        self._untrained = None if earlier.has_learned else _substance(self.policies())
+        for slot in self._league.filled_slots():
+            self._seat_copy(slot, saved.squads.get(slot))
+        self._cut_short, self._depends_on = (
+            saved.history.cut_short,
+            sorted(checksums(plan).values()),
+        )
+        self._untrained = None if saved.history.has_learned else _substance(self.policies())
 
     def history(self) -> History:
         if self._untrained is not None and _substance(self.policies()) != self._untrained:
@@ -78,9 +79,80 @@ class Session:
         played = (self.curve.episodes, self.curve.ticks, self._cut_short)
         return History(*played, self._untrained is None, self._depends_on)
 
-    def game(self) -> Game:
-        """The game for the next episode, compiled if need be."""
-        world, _ = self._stage()
+    @property
+    def share_done(self) -> float:
+        return History(self.curve.episodes, self.curve.ticks).share_done(self.plan)
+
+    def compile(self) -> None:
+        """Do now what the first episode would have to wait for."""
+        if self._rounds:
+            self._rounds.batch_for(self._stage(self._round.episode)[0], 1)
+        else:
+            self._current_game()
+
+    def play(self) -> Iterator[Episodes]:
+        """Train to the end of the budget. Each pause is between episodes, and fit to save."""
+        if self._rounds is None:
+            yield from self._play_in_loop()
+            return
+        try:
+            while self.share_done < 1.0:
+                yield from self._play_round(self._rounds)
+        finally:
+            self._rounds.close()
+
+    def _play_in_loop(self) -> Iterator[Episodes]:
+        setup = self.plan.setup
+        for ticks in spells():
+            if self.share_done >= 1.0:
+                return
+            game, episodes = self._current_game(), self.curve.episodes
+            renewal = (episodes // setup.copy_episodes + 1) * setup.copy_episodes
+            renewal = renewal if self._league.changes else FOREVER
+            until_episode = min(self._stage(episodes)[1], setup.episodes or FOREVER, renewal)
+            game.setup.odds[:] = self._league.odds
+            pause = game.play(until_episode, min(self.curve.ticks + ticks, setup.ticks or FOREVER))
+            self._count(played := game.collect())
+            if pause == Pause.UPDATE:
+                update(game, self.trainers.values(), self.share_done)
+            if self.curve.episodes == renewal:
+                self._renew_league(episodes)
+            yield played
+
+    def _play_round(self, rounds: Rounds) -> Iterator[Episodes]:
+        """What lies beyond the budget does not count, and is played again if the run goes on."""
+        start, began = self._round, time.perf_counter()
+        share, odds = History(start.episode, start.tick).share_done(self.plan), self._league.odds
+        for wave in rounds.play(start, self._stage, odds, share):
+            uncounted = wave.played.part(slice(self.curve.episodes - wave.first_episode, None))
+            self._count(played := uncounted.part(slice(self._affordable(uncounted))))
+            if wave.ends_round and len(played.ticks) == len(uncounted.ticks):
+                diagnostics, ticks = rounds.learn(share), self.curve.ticks - start.tick
+                self._diagnostics.add_rows([ticks], [diagnostics])
+                self._speed.add_rows([ticks], [[rounds.decisions / (time.perf_counter() - began)]])
+                end = wave.first_episode + len(wave.played.ticks)
+                length = rounds.decisions / (end - start.episode)
+                self._round = RoundStart(end, self.curve.ticks, length)
+                self._renew_league(start.episode)
+            yield played
+            if self.share_done >= 1.0:
+                return
+
+    def _affordable(self, played: Episodes) -> int:
+        """How many of these episodes begin within the budget."""
+        setup = self.plan.setup
+        if setup.episodes:
+            return setup.episodes - self.curve.episodes
+        return int(np.sum(self.curve.ticks + played.ticks.cumsum() - played.ticks < setup.ticks))
+
+    def _count(self, played: Episodes) -> None:
+        own = self.seating.own_seats
+        self.curve.add(played, own)
+        self._league.count(played, own)
+        self._cut_short += count_cut_short(played, self.plan.world, own)
+
+    def _current_game(self) -> Game:
+        world, _ = self._stage(self.curve.episodes)
         if self._game is None or self._game.world is not world:
             players = self._game.players if self._game else self.seating.players
             self._game = Game(world, players, self.seating.lineups)
@@ -88,56 +160,45 @@ class Session:
             self._game.start(seed, Purpose.TRAINING, curve.episodes, curve.ticks)
         return self._game
 
-    def _stage(self) -> tuple[World, int]:
+    def _stage(self, episode: int) -> tuple[World, int]:
         """The world that the learner's curriculum has come to, and the episode at which it ends."""
         end = 0
         for world, episodes in self._curriculum:
             end += episodes
-            if self.curve.episodes < end:
+            if episode < end:
                 return world, end
         return self.plan.world, FOREVER
 
-    @property
-    def share_done(self) -> float:
-        return History(self.curve.episodes, self.curve.ticks).share_done(self.plan)
+    def _renew_league(self, since_episode: int) -> None:
+        episodes, period = self.curve.episodes, self.plan.setup.copy_episodes
+        if self._league.slots and episodes // period > since_episode // period:
+            self._seat_copy(self._league.admit(episodes))
+        self._league.weigh()
 
-    def play(self) -> Iterator[Episodes]:
-        """Train to the end of the budget. Each pause is between episodes, and fit to save."""
-        setup = self.plan.setup
-        for ticks in spells():
-            if self.share_done >= 1.0:
-                return
-            until_tick = min(self.curve.ticks + ticks, setup.ticks or FOREVER)
-            game, until_episode = self.game(), min(self._stage()[1], setup.episodes or FOREVER)
-            copies = self.curve.episodes // setup.copy_episodes + 1
-            next_copy = copies * setup.copy_episodes if self._copies else FOREVER
-            until_episode = min(until_episode, next_copy)
-            pause, played = game.play(until_episode, until_tick), game.collect()
-            self.curve.add(played, self.seating.own_seats)
-            self._cut_short += count_cut_short(played, game.world, self.seating.own_seats)
-            if pause == Pause.UPDATE:
-                update(game, self.trainers.values(), self.share_done)
-            if self.curve.episodes == next_copy:
-                self._seat_copy(_COPIES[copies % len(_COPIES)])
-            yield played
-
-    def _seat_copy(self, name: str, saved: Squad | None = None) -> None:
-        squad, world = saved or self.policies()["player"], self.plan.world
-        self._copies[name] = squad._replace(tensors=copy.deepcopy(squad.tensors))
-        player = self.plan.learner.frozen(
-            Team.of(world, squad.seats[0], len(squad.seats)), squad.tensors
-        )
-        index = self.seating.names.index(name)
-        self.seating.players[index] = player
+    def _seat_copy(self, slot: str, saved: Squad | None = None) -> None:
+        squad = saved or self.policies()[PLAYER]
+        self._copies[slot] = squad = squad._replace(tensors=copy.deepcopy(squad.tensors))
+        team = Team.of(self.plan.world, squad.seats[0], len(squad.seats))
+        index = self.seating.names.index(slot)
+        self.seating.players[index] = player = self.plan.learner.frozen(team, squad.tensors)
         if self._game:
             self._game.seat(index, player)
+        if self._rounds:
+            self._rounds.close()
 
     def checkpoint(self) -> Checkpoint:
-        squads = {side: self._squad(side, it.checkpoint()) for side, it in self.trainers.items()}
-        return Checkpoint(squads | self._copies, self.curve, self.history())
+        squads = {
+            side: self._recruits.squad(side, it.checkpoint()) for side, it in self.trainers.items()
+        }
+        copies = {slot: self._copies[slot] for slot in self._league.filled_slots()}
+        league = tuple(self._league.standings) if self._league.changes else ()
+        saved = Checkpoint(squads | copies, self.curve, self.history(), league)
+        if self._rounds is None:
+            return saved
+        return saved._replace(round=self._round, diagnostics=self._diagnostics, speed=self._speed)
 
     def policies(self) -> dict[str, Squad]:
-        return {side: self._squad(side, it.policy()) for side, it in self.trainers.items()}
+        return {side: self._recruits.squad(side, it.policy()) for side, it in self.trainers.items()}
 
     def frozen_seating(self) -> Seating:
         """The seating, with each learner as its saved policy would play."""
@@ -146,59 +207,5 @@ class Session:
         for index, squad in zip(learning, self.policies().values()):
             team = Team.of(world, squad.seats[0], len(squad.seats))
             players[index] = self.plan.learner.frozen(team, squad.tensors)
-        return self.seating._replace(players=players)
-
-    def _squad(self, side: str, tensors: Tensors) -> Squad:
-        seats = self._seats[side]
-        return Squad.of(self.plan.world.places()[seats[0]].role, seats, tensors)
-
-    def _recruit(self, name: str | None, seats: list[int]) -> tuple[Player, list[int]]:
-        world, learner = self.plan.world, self.plan.learner
-        if name in _COPIES:
-            places = world.places()
-            if "player" not in self._seats or places[seats[0]].role.name != self.plan.setup.role:
-                raise SandlotError(f"--vs {SELF} needs opponents that have the learner's role.")
-            return RANDOM, [turn % len(self._seats["player"]) for turn in range(len(seats))]
-        if name is not None and source_of(name, world, learner.name) != Source.LEARNER:
-            return fixed_player(world, name, seats)
-        side = "player" if name is None else "opponent"
-        if name not in (None, learner.name):
-            raise SandlotError(f"A learning opponent must use the run's learner, {learner.name}.")
-        if side in self.trainers:
-            raise SandlotError("Only one role can be filled with learning opponents.")
-        seed = subkey(self.plan.setup.seed, seats[0])
-        team = Team.of(world, seats[0], len(seats))
-        if team.role.controls():
-            raise SandlotError(
-                f"{learner.name} makes one discrete choice, and a {team.role.name}'s action has "
-                "several parts or is continuous. Train through sandlot.batch_env or an adapter."
-            )
-        start, init = self._starting_point(side, seats), self.plan.setup.init
-        try:
-            self.trainers[side] = learner.trainer(team, seed, start)
-        except MisfitError as error:
-            if self._checkpoint or init is None:
-                raise
-            unlike = load(init).plan.learner.unlike(learner, "learner.") or "other seats"
-            raise SandlotError(f"{error} {init} was trained with {unlike}.") from None
-        self._seats[side] = seats
-        return self.trainers[side].player(), list(range(len(seats)))
-
-    def _starting_point(self, side: str, seats: list[int]) -> Tensors | None:
-        world, init = self.plan.world, self.plan.setup.init
-        if self._checkpoint:
-            squad = self._checkpoint.squads.get(side)
-            if not squad or squad.seats != seats or not squad.fits(world.places()[seats[0]].role):
-                raise SandlotError("The run's settings no longer match its checkpoint.")
-            return squad.tensors
-        if init is None:
-            return None
-        if Path(init).is_file():
-            learner, role = self.plan.learner, world.places()[seats[0]].role
-            if not isinstance(learner, QLearning):
-                raise SandlotError(f"{init} is a file, and only the learner q can start from one.")
-            return read_table(init, role, 1 if learner.shared else len(seats))
-        earlier = load(init)
-        if side == "player" or side in earlier.squads:
-            return earlier.squad_for(world, seats).tensors
-        return None
+        lineups = [it for it, odds in zip(self.seating.lineups, self._league.odds) if odds]
+        return self.seating._replace(players=players, lineups=lineups)

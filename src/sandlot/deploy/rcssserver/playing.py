@@ -122,7 +122,9 @@ def _learning(match: Match, episodes: int, out: PathLike | None) -> Session:
     if out is not None:
         refuse_taken(Path(out))
     setup = match.setup.changed({"episodes": episodes, "init": str(Path(match.player).resolve())})
-    return Session(Plan(match.world, load(match.player).plan.learner.continued(), setup))
+    return Session(
+        Plan(match.world, load(match.player).plan.learner.continued(), setup), in_loop=True
+    )
 
 
 class _Visitor(ExitStack):

@@ -10,8 +10,8 @@ from sandlot.deploy.robocode.installation import Java, find_java, find_robocode
 from sandlot.deploy.robocode.referee import refereeing
 from sandlot.errors import SandlotError, checked_count
 from sandlot.evaluation.evaluation import Evaluation, estimates
+from sandlot.files.own_code import as_path
 from sandlot.files.whole import PathLike
-from sandlot.runs.own_code import as_path
 from sandlot.runtime.pacing import Progress, Watcher, unwatched
 from sandlot.worlds.tanks.world import Tanks
 

@@ -12,9 +12,9 @@ from sandlot.learners.classic.meta import MetaPolicy
 from sandlot.learners.classic.q_table import QPolicy
 from sandlot.learners.classic.sarsa import TileValues
 from sandlot.learners.classic.state_table import dense
-from sandlot.learners.deep.ppo.rollouts import NetworkPolicy
-from sandlot.learners.deep.q_networks.players import Rater
+from sandlot.nn.choosing import NetworkPolicy
 from sandlot.nn.compiled import Network
+from sandlot.nn.graph import Activation, Op
 
 
 def policy_file(policy: Policy | None, member: int, role: Role, *, fine: bool) -> bytes:
@@ -47,12 +47,22 @@ def _arrays(policy: Policy | None, member: int, role: Role) -> dict[str, ArrayLi
                 "tilings": tiles.tilings,
             }
         case NetworkPolicy():
-            return {**_network(policy.network), "temperature": not policy.greedy}
-        case Rater():
-            return _network(policy.network)
-    raise SandlotError("Only the policies of Sandlot's own learners can be exported.")
+            return {**_network(policy.network, member), "temperature": not policy.chooser.greedy}
+    raise SandlotError("Only the policies of Sandlot's own learners and networks can be exported.")
 
 
-def _network(network: Network) -> dict[str, ArrayLike]:
-    names = ("widths", "sigmoid", "weights", "scale")
-    return {"centre": network.mean} | {name: getattr(network, name) for name in names}
+def _network(network: Network, member: int) -> dict[str, ArrayLike]:
+    """Java runs plain layers, whose input may end with a one-hot action."""
+    nodes = np.asarray(network.instructions)
+    if np.isin(nodes["op"], (Op.CONVOLUTION, Op.ATTENTION, Op.GRU)).any():
+        raise SandlotError("A robot can play only a run whose learner.network is mlp.")
+    layers = nodes[nodes["op"] == Op.LINEAR]
+    inputs = nodes["width"][layers["first"][0]]
+    actions = (0, inputs - len(network.mean))
+    return {
+        "centre": np.pad(network.mean, actions),
+        "widths": [inputs, *layers["width"]],
+        "sigmoid": (layers["activation"] == Activation.SIGMOID).any(),
+        "weights": network.weights[member % len(network.weights)],
+        "scale": np.pad(network.scale, actions, constant_values=1.0),
+    }

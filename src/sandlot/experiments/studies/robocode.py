@@ -44,12 +44,15 @@ def _run(opponent: str, trial: Trial) -> Tensors:
         rounds = np.concatenate([played.metrics[:, 0] for played in spells]).astype(np.float32)
         result |= {f"{name}/{measure}": rounds[:, n] for n, measure in enumerate(_MEASURES)}
         policy, plan = session.policies()["player"].tensors, session.plan
-        players[name] = plan.learner.frozen(Team.of(plan.world, 0, 1), policy)
+        players[name] = partial(plan.learner.frozen, policy=policy)
         result |= kept_policy(policy) if (name, trial.seed) == ("q", 0) else {}
     for player, rival, size in _MATCHES[opponent]:
         world = Tanks(team_size=size)
         sides: list[Player] = [
-            players.get(name) or fixed_player(world, name, [0])[0] for name in (player, rival)
+            players[name](Team.of(world, 0, 1))
+            if name in players
+            else fixed_player(world, name, [0])[0]
+            for name in (player, rival)
         ]
         lineup = [(place.side, 0) for place in world.places()]
         seating = Seating(sides, [player, rival], [lineup], list(range(size)))

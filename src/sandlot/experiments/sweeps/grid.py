@@ -13,12 +13,12 @@ from sandlot.errors import SandlotError, checked_count
 from sandlot.evaluation.evaluation import MOST_EPISODES
 from sandlot.evaluation.seating import fixed_player, seat_players
 from sandlot.runs import idle
-from sandlot.runs.own_code import named
-from sandlot.runs.plan import Plan, Tree, layered, read_config
+from sandlot.runs.plan import Plan, Tree, imported, layered, read_config
 from sandlot.runs.sources import Source, source_of
 from sandlot.runtime.game import LARGEST_SEED
 from sandlot.runtime.random_player import RANDOM
-from sandlot.training.training import from_start, training_plan
+from sandlot.training.league import is_copy, opponents_of
+from sandlot.training.runner import from_start, training_plan
 
 MOST_TRIALS = 100_000
 _SEEDS = 5
@@ -102,15 +102,7 @@ def _cell(base: Tree, inherited: Tree, values: dict[str, Any]) -> Cell:
             for table in ("world", "learner")
             if f"{table}.name" in values
         }
-        tree = layered(base | varied, values)
-        for table in (tree.get("world", {}), tree.get("learner", {})):
-            table.update({"name": named(str(table["name"]))} if "name" in table else {})
-        opponents = tree.get("vs", [])
-        tree["vs"] = [
-            named(str(it)) for it in (opponents if isinstance(opponents, list) else [opponents])
-        ]
-        tree["seats"] = {seat: named(str(it)) for seat, it in tree.get("seats", {}).items()}
-        tree, from_run = from_start(tree)
+        tree, from_run = from_start(imported(layered(base | varied, values)))
         plan = training_plan(tree)
         players = _players(plan)
         changed = idle.idle_in_training(tree, layered(from_run, inherited), players)
@@ -125,9 +117,14 @@ def _players(plan: Plan) -> list[Player]:
     """Each learner has a stand-in, so that no memory is taken for it."""
 
     def recruit(name: str | None, seats: list[int]) -> tuple[Player, list[int]]:
-        if name is None or source_of(name, plan.world, plan.learner.name) == Source.LEARNER:
+        if (
+            name is None
+            or is_copy(name)
+            or source_of(name, plan.world, plan.learner.name) == Source.LEARNER
+        ):
             reads = plan.learner.reads_features
             return RANDOM._replace(reads_features=reads, reads_state=True), seats
         return fixed_player(plan.world, name, seats)
 
-    return seat_players(plan.world, plan.setup, recruit).players
+    setup = plan.setup.model_copy(update={"vs": opponents_of(plan)})
+    return seat_players(plan.world, setup, recruit).players

@@ -13,10 +13,10 @@ from sandlot.experiments.sweeps.summary import RESULTS, Sweep, Trial
 from sandlot.experiments.sweeps.trials import Finished, Job, is_single_file, run_trial
 from sandlot.experiments.workers import Cluster, Processes, Workers
 from sandlot.files.folders import claimed
+from sandlot.files.own_code import where_raised
 from sandlot.files.whole import PathLike, write_whole
 from sandlot.reports.tensorboard import require_tensorboard, write_events
 from sandlot.runs.formats import upgraded_result
-from sandlot.runs.own_code import where_raised
 from sandlot.runs.plan import Plan
 from sandlot.runs.run import REPORT, Run
 from sandlot.runtime.pacing import Watcher, cores, unwatched

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sandlot.evaluation.evaluation import judge_seated
+from sandlot.files.own_code import PETTINGZOO, look_up, module_and_attribute, named, source_file
 from sandlot.jit.fingerprint import code_hash
-from sandlot.runs.own_code import is_own, look_up, named, source_file
 from sandlot.runs.plan import Plan, Tree, layered
 from sandlot.runs.run import POLICY, SETTINGS, Checkpoint, Squad
 from sandlot.training.session import Session
@@ -29,19 +29,11 @@ class Job(NamedTuple):
 
     @classmethod
     def of(cls, plan: Plan, eval_episodes: int | None) -> "Job":
-        setup = plan.setup
-        names = [
-            plan.world.name,
-            plan.learner.name,
-            *setup.vs,
-            *setup.seats.values(),
-            setup.init or "",
-        ]
-        sources = {name: source_file(name) for name in names if is_own(name)}
+        sources = {name: source_file(name) for name in plan.own_code()}
         modules = {name: str(file) if file else None for name, file in sources.items()}
         files = {
             name: _contents(Path(name))
-            for name in names
+            for name in (*plan.players(), plan.setup.init or "")
             if Path(name).is_absolute() and Path(name).exists()
         }
         return cls(plan.tree(), eval_episodes or plan.world.default_episodes, modules, files)
@@ -57,7 +49,7 @@ class Job(NamedTuple):
             *(content for files in self.files.values() for content in files.values()),
         ):
             digest.update(content)
-        for thing in map(look_up, self.modules):
+        for thing in (look_up(it) for it in self.modules if not it.startswith(PETTINGZOO)):
             kind = thing if inspect.isclass(thing) else type(thing)
             own = [it for it in kind.__mro__ if not it.__module__.startswith(_LIBRARIES)]
             digest.update(code_hash(thing, *own).encode())
@@ -67,7 +59,7 @@ class Job(NamedTuple):
 def is_single_file(name: str) -> bool:
     """Whether `module:Class` is of no package."""
     file = source_file(name)
-    return "." not in name.rpartition(":")[0] and (file is None or file.name != "__init__.py")
+    return "." not in module_and_attribute(name)[0] and (file is None or file.name != "__init__.py")
 
 
 def _contents(path: Path) -> dict[str, bytes]:
@@ -83,7 +75,7 @@ class Finished(NamedTuple):
 
 def run_trial(job: Job, seed: int, is_local: bool, advance: Callable[[float], None]) -> Finished:
     for name, file in job.modules.items():
-        module, _, attribute = name.rpartition(":")
+        module, attribute = module_and_attribute(name)
         if file:
             named(f"{file if is_local and is_single_file(name) else module}:{attribute}")
     with tempfile.TemporaryDirectory() as folder:
@@ -96,13 +88,9 @@ def run_trial(job: Job, seed: int, is_local: bool, advance: Callable[[float], No
         def here(name: str) -> str:
             return str(places.get(name, name))
 
-        tree = job.tree
-        moved = {
-            "vs": list(map(here, tree["vs"])),
-            "seats": {seat: here(name) for seat, name in tree["seats"].items()},
-            "init": tree.get("init") and here(tree["init"]),
-        }
-        session = Session(Plan.resolve(layered(tree, moved, {"seed": seed})))
+        init = job.tree.get("init")
+        plan = Plan.resolve(layered(job.tree, {"seed": seed, "init": init and here(init)}))
+        session = Session(plan.with_players(here))
         for _ in session.play():
             advance(session.share_done)
         judged = judge_seated(session.plan.world, session.frozen_seating(), seed, job.eval_episodes)

@@ -60,6 +60,16 @@ class QPolicy(NamedTuple):
     table: StateTable
     exploration: Exploration
 
+    def rate(self, situation: Situation, values: Floats) -> bool:
+        """Write each action's logit. Returns whether the best is chosen, and none is drawn."""
+        row, temperature = (
+            self.table.find(situation.member, situation.state),
+            self.exploration.temperature,
+        )
+        for action in range(len(values)):
+            values[action] = self.table.rows[row, action] / (temperature if temperature else 1.0)
+        return temperature == 0.0
+
     def choose(self, situation: Situation, stream: Stream) -> int:
         values = self.table.rows[self.table.find(situation.member, situation.state)]
         return explore(self.exploration, values, situation.legal, stream)

@@ -50,6 +50,13 @@ class TileValues(NamedTuple):
             if situation.legal[action]:
                 self.advantages[action] = self.tiles.total(weights[action], self.code)
 
+    def rate(self, situation: Situation, values: Floats) -> bool:
+        """Write each action's value. Returns True, since the best is chosen."""
+        self.appraise(situation)
+        for action in range(len(values)):
+            values[action] = self.advantages[action]
+        return True
+
     def choose(self, situation: Situation, stream: Stream) -> int:
         self.appraise(situation)
         return best_legal(self.advantages, situation.legal, stream)

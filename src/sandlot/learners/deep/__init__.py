@@ -1,1 +1,1 @@
-"""Learners that train networks. Their saved policies play without PyTorch."""
+"""Learners that train networks, on batches of games. Only their trainers import PyTorch."""

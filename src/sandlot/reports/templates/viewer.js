@@ -17,7 +17,16 @@ function startReplay(root) {
   let time = 0; // in ticks, with a fraction while playing
   let animation = null;
 
+  const pictures = new Map();
+  function drawPicture(address, [x, y, farX, farY]) {
+    if (!pictures.has(address)) {
+      pictures.set(address, Object.assign(new Image(), { src: address, onload: show }));
+    }
+    pen.drawImage(pictures.get(address), x, y, farX - x, farY - y);
+  }
+
   function drawShape([colour, radius, , ...points]) {
+    if (colour.startsWith("data:")) return drawPicture(colour, points);
     pen.beginPath();
     pen.fillStyle = pen.strokeStyle = colour;
     if (points.length === 2) pen.arc(points[0], points[1], radius, 0, 2 * Math.PI);

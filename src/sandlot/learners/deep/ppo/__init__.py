@@ -1,1 +1,1 @@
-"""Proximal policy optimisation (Schulman and others, 2017). Playing needs no PyTorch."""
+"""Proximal policy optimisation (Schulman and others, 2017)."""

@@ -1,1 +1,1 @@
-"""The two networks of Ulusoy, Guzel and Bostanci. Only `trainers` and `losses` need PyTorch."""
+"""The two networks of Ulusoy, Guzel and Bostanci."""

@@ -1,125 +1,130 @@
-"""The two networks at work: each batch is played in the compiled loop, then fitted to."""
-
-from collections.abc import Iterator
-from functools import partial
+"""Fitted Q-iteration, and the auto-encoders that imitate it."""
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.nn import functional
 
-from sandlot.core.player import Player, Team, Tensors, Trainer
-from sandlot.core.tensors import checked
-from sandlot.learners.deep import rollout_buffer
-from sandlot.learners.deep.q_networks import losses
-from sandlot.learners.deep.q_networks.players import Explorer
-from sandlot.learners.deep.q_networks.settings import AutoencoderSettings, FittedSettings
-from sandlot.nn.compiled import check_trainable
-from sandlot.nn.mlp import CPU, MLP, minibatches, threads
+from sandlot.core.player import Team, Tensors
+from sandlot.learners.deep import machine
+from sandlot.learners.deep.experience import Experience, lambda_returns
+from sandlot.learners.deep.models import Model, Pass, mean_of
+from sandlot.learners.deep.q_networks.settings import Autoencoder, Fitted
+from sandlot.learners.deep.trainer import DeepTrainer
+from sandlot.nn.architectures import sigmoid_graph
+from sandlot.nn.choosing import Chooser
+from sandlot.nn.distributions import ILLEGAL
+from sandlot.nn.graph import Graph
+from sandlot.nn.modules import GraphModule
 
 _INPUT_SPAN = 4.0
 """Each feature's stated range becomes -2 to 2, where a sigmoid bends."""
-_GRADIENT_LIMIT = 10.0
 
 
-class QNetworkTrainer(Trainer):
-    """Fitted Q-iteration: a batch's targets come from the network that played it."""
+class QNetworkTrainer(DeepTrainer[Fitted]):
+    """A batch's targets come from the network that played it."""
 
-    def __init__(
-        self, settings: FittedSettings, team: Team, seed: int, tensors: Tensors | None
-    ) -> None:
-        self._settings, self._team, self._seed = settings, team, seed % 2**63
-        low, high = np.array([(it.low, it.high) for it in team.role.features], np.float32).T
-        self._mean, self._scale = (low + high) / 2, _INPUT_SPAN / np.maximum(high - low, 1e-6)
-        rows = rollout_buffer.most_rows(team, settings.batch) * len(team.role.actions)
-        check_trainable(rows, settings.q_widths(team), settings.widths(team))
-        self.batch = rollout_buffer.RolloutBuffer.with_room(team, settings.batch, len(low))
-        rng = np.random.default_rng(self._seed)
-        self.networks = {"q": MLP(settings.q_widths(team), rng, CPU)}
-        if settings.widths(team) != settings.q_widths(team):
-            self.networks["head"] = MLP(settings.widths(team), rng, CPU)
-        self._playing = list(self.networks.values())[-1]
-        self._is_fresh = tensors is None
-        if tensors is not None and "q" not in tensors:
-            self._playing.take_layers(tensors)
-        elif tensors is not None:
-            for name, network in self.networks.items():
-                network.restore(tensors, name)
-            self._is_fresh = bool(checked(tensors, "is_fresh", np.bool_, 1)[0])
-            rollout_buffer.restore(self.batch, tensors)
+    diagnostics: tuple[str, ...] = ("value_loss",)
+    player_name = "q"
 
-    def player(self) -> Player:
-        rater = self._settings.rater(self._team, self.policy())
-        policy = Explorer(rater, self._settings.epsilon, self.batch)
-        return Player(policy, gamma=self._settings.gamma, reads_features=True, label="a Q-network")
+    def build(self) -> None:
+        self.q = self.playing
+        self.standardiser.span_ranges(_INPUT_SPAN)
 
-    def policy(self) -> Tensors:
-        actions = self._settings.widths(self._team)[0] - len(self._mean)
-        return {
-            **self._playing.named_layers(),
-            "centre": np.pad(self._mean, (0, actions)),
-            "scale": np.pad(self._scale, (0, actions), constant_values=1.0),
-        }
+    def chooser(self, share_done: float) -> Chooser:
+        return Chooser(True, self.settings.epsilon)
 
-    def checkpoint(self) -> Tensors:
-        tensors = {"is_fresh": np.array([self._is_fresh]), **rollout_buffer.contents(self.batch)}
-        for name, network in self.networks.items():
-            tensors |= network.saved(name)
-        return tensors
+    def fit(self, experience: Experience, share_done: float) -> list[float]:
+        with machine.threads(1):  # these networks are too small to gain from more
+            rate = self.settings.learning_rate * self.share_left(share_done)
+            return self._fit(experience, self.inputs(experience), rate)
 
-    def update(self, share_done: float = 0.0) -> None:
-        if self.batch.has_room():
-            return
-        batch = {name: torch.tensor(it) for name, it in rollout_buffer.contents(self.batch).items()}
-        states = (batch["inputs"] - torch.tensor(self._mean)) * torch.tensor(self._scale)
-        with threads(1):  # these networks are too small to gain from more
-            self._fit(states, batch, self._settings.learning_rate * (1.0 - share_done))
-        self.batch.fill.count, self._is_fresh = 0, False
-        for network in self.networks.values():
-            network.check_finite("the network")
+    def _fit(self, experience: Experience, inputs: Tensor, rate: float) -> list[float]:
+        q = self.pass_of(self.q, inputs, experience)
+        best = self._legal_values(q, experience).amax(1).clamp(min=-1e6).cpu().numpy()
+        trace = experience.rewards, experience.discounts, experience.deciding
+        targets, losses = self.tensor(lambda_returns(best, *trace, 0.0)), []
+        actions = self.tensor(experience.actions).long()
+        for rows in self.minibatches(
+            np.flatnonzero(experience.deciding), None, self.settings.epochs
+        ):
+            loss = functional.mse_loss(q(rows).gather(1, actions[rows])[:, 0], targets[rows])
+            loss.backward()
+            self.q.step(rate)
+            losses.append(loss.detach())
+        return [mean_of(losses)]
 
-    def _fit(self, states: Tensor, batch: dict[str, Tensor], rate: float) -> None:
-        q, played = self.networks["q"], batch["played"]
-        best = losses.q_values(q.layers, states, batch["legal"]).amax(1)
-        targets = (batch["reward"] + batch["discount"] * best[batch["next"]]).float()[played]
-        actions = torch.eye(batch["legal"].shape[1])[batch["action"]]
-        pairs = torch.cat([states, actions], 1)[played]
-        for rows in self._minibatches(len(pairs)):
-            q.differentiate(partial(losses.q_loss, pairs[rows], targets[rows]))
-            q.optimiser_step(rate, _GRADIENT_LIMIT)
-
-    def _minibatches(self, count: int) -> Iterator[Tensor]:
-        rng = np.random.default_rng([self._seed, self.networks["q"].steps])
-        settings = self._settings
-        return minibatches(count, settings.minibatch, settings.epochs, rng)
+    def _legal_values(self, q: Pass, experience: Experience) -> Tensor:
+        return q.every_row().masked_fill(~self.tensor(experience.legal), ILLEGAL)
 
 
 class AutoencoderTrainer(QNetworkTrainer):
     """The stack plays. A Q-network learns from its play, and names the action to imitate."""
 
-    _settings: AutoencoderSettings
+    diagnostics = ("value_loss", "imitation_loss")
+    player_name = "head"
+    settings: Autoencoder
 
-    def _fit(self, states: Tensor, batch: dict[str, Tensor], rate: float) -> None:
+    def __init__(
+        self, settings: Autoencoder, team: Team, seed: int, tensors: Tensors | None
+    ) -> None:
+        super().__init__(settings, team, seed, tensors)
+        self._is_fresh = tensors is None or bool(tensors.get("is_fresh", [False])[0])
+
+    def other_graphs(self) -> list[Graph]:
+        return [self.settings.q_graph(self.team)]
+
+    def build(self) -> None:
+        super().build()
+        self.q = self.add("q", self.members_of(*self.other_graphs()))
+
+    def checkpoint(self) -> Tensors:
+        return super().checkpoint() | {"is_fresh": np.array([self._is_fresh])}
+
+    def _fit(self, experience: Experience, inputs: Tensor, rate: float) -> list[float]:
         if self._is_fresh:
-            self.pretrain(states)
-        super()._fit(states, batch, rate)
-        legal = batch["legal"]
-        best = losses.q_values(self.networks["q"].layers, states, legal).argmax(1)
-        for rows in self._minibatches(len(states)):
-            loss = partial(losses.imitation_loss, states[rows], legal[rows], best[rows])
-            self._playing.differentiate(loss)
-            self._playing.optimiser_step(rate, _GRADIENT_LIMIT)
+            self.pretrain(inputs)
+        diagnostics, losses = super()._fit(experience, inputs, rate), []
+        best = self._legal_values(self.pass_of(self.q, inputs, experience), experience).argmax(1)
+        head, illegal = (
+            self.pass_of(self.playing, inputs, experience),
+            ~self.tensor(experience.legal),
+        )
+        for rows in self.minibatches(
+            np.flatnonzero(experience.deciding), None, self.settings.epochs
+        ):
+            loss = functional.cross_entropy(
+                head(rows).masked_fill(illegal[rows], ILLEGAL), best[rows]
+            )
+            loss.backward()
+            self.playing.step(rate)
+            losses.append(loss.detach())
+        return [*diagnostics, mean_of(losses)]
 
     def pretrain(self, inputs: Tensor) -> None:
         """Layer by layer: each learns to restore what the one below puts out."""
-        settings, rng = self._settings, np.random.default_rng(self._seed)
-        terms = (settings.weight_penalty, settings.sparsity, settings.sparsity_penalty)
-        for layer in self._playing.layers[:-1]:
-            width, restored = layer[0].shape
-            pair = MLP([restored, width, restored], rng, CPU)
+        settings, rng, self._is_fresh = self.settings, np.random.default_rng(self.seed), False
+        for layer in [it for it in self.playing.module.modules() if isinstance(it, nn.Linear)][:-1]:
+            graph = sigmoid_graph(layer.in_features, [layer.out_features], layer.in_features)
+            with machine.seeded(self.seed, self.device):
+                pair = Model(GraphModule(graph), self.device, self.tuning)
+            encoder, decoder = pair.module.layers
             for _ in range(settings.pretraining_steps):
-                some = inputs[torch.from_numpy(rng.integers(len(inputs), size=settings.minibatch))]
-                pair.differentiate(partial(losses.autoencoder_loss, some, *terms))
-                pair.optimiser_step(settings.learning_rate, _GRADIENT_LIMIT)
-            for own, trained in zip(layer, pair.layers[0]):
-                own.copy_(trained)
-            inputs = losses.output([layer], inputs).sigmoid()
+                some = inputs[self.tensor(rng.integers(len(inputs), size=settings.minibatch))]
+                autoencoder_loss(some, encoder, decoder, settings).backward()
+                pair.step(settings.learning_rate)
+            layer.load_state_dict(encoder.state_dict())
+            inputs = layer(inputs).sigmoid().detach()
+
+
+def autoencoder_loss(
+    inputs: Tensor, encoder: nn.Module, decoder: nn.Module, settings: Autoencoder
+) -> Tensor:
+    """The chapter's equations 2 to 4, for a sigmoid encoder and a linear decoder."""
+    code = torch.sigmoid(encoder(inputs))
+    error: Tensor = (decoder(code) - inputs).square().sum(1).mean()
+    weights = sum(it.get_parameter("weight").square().sum() for it in (encoder, decoder)) / 2.0
+    active = code.mean(0).clamp(1e-6, 1.0 - 1e-6)
+    on, off = settings.sparsity, 1.0 - settings.sparsity
+    divergence = (on * (on / active).log() + off * (off / (1.0 - active)).log()).sum()
+    return error + settings.weight_penalty * weights + settings.sparsity_penalty * divergence

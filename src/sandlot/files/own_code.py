@@ -1,7 +1,8 @@
 """Worlds, players and learners of the user's own, known as `module:Class`.
 
 Only `named` and `trust` import, and they are given only what the user has typed or passed. A name
-that comes from a run's files is looked up among the modules that are already there.
+that comes from a run's files is looked up among the modules that are already there, and
+PettingZoo's own environments.
 """
 
 import importlib
@@ -25,12 +26,22 @@ Nameable: TypeAlias = Any
 """A name, a path, or the class, object or function itself."""
 
 _NAME = re.compile(r"(?P<module>[^\W\d][\w.]*|.+\.py):(?P<attribute>[^\W\d][\w.<>#]*)")
+PETTINGZOO = "pettingzoo:"
+_FARAMA = re.compile(r"(pettingzoo|mpe2|magent2)(\.[a-z]\w*)+")
+"""PettingZoo's own environments, which a run may name without being trusted."""
 _given: dict[str, object] = {}
 _trusted: set[str] = set()
 
 
 def is_own(name: str) -> bool:
     return bool(_NAME.fullmatch(name))
+
+
+def module_and_attribute(name: str) -> tuple[str, str]:
+    if name.startswith(PETTINGZOO):
+        return name.removeprefix(PETTINGZOO), "parallel_env"
+    module, _, attribute = name.rpartition(":")
+    return module, attribute
 
 
 def named(thing: Nameable) -> str:
@@ -46,6 +57,8 @@ def named(thing: Nameable) -> str:
         while _given.setdefault(name, thing) is not thing:
             name = f"{first}#{len(_given)}"
         return name
+    if thing.startswith(PETTINGZOO):
+        return PETTINGZOO + trust(thing.removeprefix(PETTINGZOO)).__name__
     if thing.endswith(".py"):
         raise SandlotError(f"Say what to use in {thing}, as in {thing}:Name.")
     if not (parts := _NAME.fullmatch(thing)) or Path(thing).exists():
@@ -87,8 +100,8 @@ def trust(module: str) -> ModuleType:
     return imported
 
 
-def _imported(name: str, folder: Path) -> ModuleType:
-    sys.path.insert(0, str(folder.resolve()))
+def _imported(name: str, *folders: Path) -> ModuleType:
+    sys.path[:0] = searched = [str(folder.resolve()) for folder in folders]
     try:
         importlib.invalidate_caches()
         return importlib.import_module(name)
@@ -97,7 +110,8 @@ def _imported(name: str, folder: Path) -> ModuleType:
             raise SandlotError(f"There is no module {name!r}, here or installed.") from None
         raise SandlotError(f"Cannot import {name}. {where_raised(error)}") from error
     finally:
-        sys.path.remove(str(folder.resolve()))
+        for folder in searched:
+            sys.path.remove(folder)
 
 
 def own_line(error: BaseException) -> str:
@@ -120,13 +134,19 @@ def look_up(name: str) -> Any:
     """A module that is merely there offers its classes. Only a trusted one offers its functions."""
     if name in _given:
         return _given[name]
-    module, _, attribute = name.rpartition(":")
+    module, attribute = module_and_attribute(name)
+    if name.startswith(PETTINGZOO) and (module in _trusted or _FARAMA.fullmatch(module)):
+        if not hasattr(found := sys.modules.get(module) or _imported(module), attribute):
+            raise SandlotError(
+                f"{module} has no {attribute}, which makes a PettingZoo environment."
+            )
+        return getattr(found, attribute)
     offered = {
         key: it
         for key, it in (vars(sys.modules[module]) if module in sys.modules else {}).items()
         if inspect.isclass(it) or (module in _trusted and getattr(it, "__module__", "") == module)
     }
-    if attribute in offered:
+    if attribute in offered and not name.startswith(PETTINGZOO):
         return offered[attribute]
     if module == "__main__":
         raise SandlotError(
@@ -145,7 +165,7 @@ def look_up(name: str) -> Any:
 
 def source_file(name: str) -> Path | None:
     """None for code that another process cannot import, such as a notebook's."""
-    module, _, attribute = name.rpartition(":")
+    module, attribute = module_and_attribute(name)
     scope = vars(sys.modules[module]) if module != "__main__" and module in sys.modules else {}
     return Path(scope["__file__"]) if attribute in scope and scope.get("__file__") else None
 

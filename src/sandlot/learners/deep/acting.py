@@ -1,0 +1,121 @@
+"""A network answers the rows of a batch."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from sandlot.core.role import Control, Role
+from sandlot.jit.decorators import inline, natural
+from sandlot.jit.program import Program
+from sandlot.jit.records import Flags, Floats, Integers, Records
+from sandlot.maths.streams import Stream, subkey
+from sandlot.nn.architectures import output_count
+from sandlot.nn.choosing import Chooser
+from sandlot.nn.compiled import Network
+from sandlot.runtime.batch_kernels import Row
+from sandlot.runtime.rows import Rows
+
+Forward: TypeAlias = Callable[[Floats, Integers, Floats], tuple[Floats, Floats]]
+"""From features, members and memories, a row each, to outputs and new memories."""
+
+
+class _Sheet(NamedTuple):
+    rows: Records[Row]
+    observations: Floats
+    legal: Flags
+    outputs: Floats
+    actions: Floats
+
+
+class _Dice(NamedTuple):
+    chooser: Chooser
+    ranges: Records[Control]
+    stream: Stream
+    key: int
+
+
+class Actor:
+    """A draw depends on `key`, the episode, the seat and the tick, and not on the other rows.
+
+    Actors that share a `memory` may take turns.
+    """
+
+    def __init__(
+        self,
+        role: Role,
+        network: Network | Forward,
+        chooser: Chooser,
+        key: int,
+        members: Integers,
+        memory: Floats,
+    ) -> None:
+        """`members` is by seat, and `memory` is [game, seat, unit]."""
+        self._network, self._members, self._memory = network, members, memory
+        self._outputs, self._controls = output_count(role), max(1, len(role.controls()))
+        dice = _Dice(chooser, role.control_ranges(), Stream.one(), key)
+        widths = len(role.features), self._outputs, self._controls
+        features, outputs, actions = (np.zeros((0, it), np.float32) for it in widths)
+        legal = np.zeros((0, len(role.actions)), np.bool_)
+        sheet = _Sheet(Row.many(0), features, legal, outputs, actions)
+        self._program = (
+            Program("a network", _forward_and_draw, sheet, dice, network, members, memory)
+            if isinstance(network, Network)
+            else Program("the draws", _draw, sheet, dice)
+        )
+
+    def __call__(self, rows: Rows) -> tuple[Floats, Floats]:
+        """Actions [row, control], and the network's outputs. An ended seat's mean nothing."""
+        actions = np.zeros((len(rows), self._controls), np.float32)
+        if isinstance(self._network, Network) or not rows.deciding.any():
+            outputs = np.zeros((len(rows), self._outputs), np.float32)
+        elif self._memory.size:
+            places, members = (rows.game, rows.seat), self._members[rows.seat]
+            memory = self._memory[places] * ~rows.first[:, None]
+            outputs, self._memory[places] = self._network(rows.observation, members, memory)
+        else:
+            outputs, _ = self._network(rows.observation, self._members[rows.seat], actions[:, :0])
+        records: Any = rows.records
+        self._program.rebind(0, _Sheet(records, rows.observation, rows.mask, outputs, actions))
+        self._program()
+        return actions, outputs
+
+
+def member_numbers(seats: list[int], count: int) -> Integers:
+    """For each of a world's seats, its place among `seats`, or -1."""
+    members = np.full(count, -1, np.int64)
+    members[seats] = np.arange(len(seats))
+    return members
+
+
+@inline
+def _forward_and_draw(
+    unused: int,
+    also_unused: int,
+    sheet: _Sheet,
+    dice: _Dice,
+    network: Network,
+    members: Integers,
+    memory: Floats,
+) -> int:
+    for index in range(len(sheet.rows)):
+        row = sheet.rows[index]
+        if row.deciding:
+            seat, features = natural(row.seat), sheet.observations[index]
+            own_memory = memory[natural(row.game), seat]
+            if row.first:
+                own_memory[:] = 0.0
+            network.forward(members[seat], features, own_memory, sheet.outputs[index])
+    return _draw(0, 0, sheet, dice)
+
+
+@inline
+def _draw(unused: int, also_unused: int, sheet: _Sheet, dice: _Dice) -> int:
+    for index in range(len(sheet.rows)):
+        row, action = sheet.rows[index], sheet.actions[index]
+        if row.deciding:
+            dice.stream.position = subkey(subkey(subkey(dice.key, row.episode), row.seat), row.tick)
+            outputs, legal = sheet.outputs[index], sheet.legal[index]
+            choice = dice.chooser.act(outputs, legal, dice.ranges, action, dice.stream)
+            action[0] += choice
+    return 0

@@ -1,0 +1,187 @@
+"""Recipes: trainings in stages, each of which starts from the one before."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import tomli_w
+
+from sandlot.errors import SandlotError, unknown
+from sandlot.files.folders import claimed
+from sandlot.files.whole import PathLike, write_whole
+from sandlot.runs.formats import FORMAT
+from sandlot.runs.plan import Tree, imported, layered, read_config, without
+from sandlot.runs.run import (
+    CHECKPOINT,
+    CURVE,
+    POLICY,
+    RECIPE,
+    SETTINGS,
+    STAGES,
+    TIMING,
+    Run,
+    free_folders,
+    load,
+    new_run,
+    refuse_taken,
+)
+from sandlot.runs.sources import LEAGUE, SELF
+from sandlot.runtime.pacing import Watcher
+from sandlot.training import runner
+from sandlot.training.session import Session
+
+_SHIPPED = Path(__file__).parent / "shipped"
+_MOST_STAGES = 100
+_STAGE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
+
+
+class Stage(NamedTuple):
+    name: str
+    tree: Tree
+    """Where it names an earlier stage, that stage's run is meant."""
+
+
+def shipped(world: str) -> list[str]:
+    return sorted(it.stem for it in _SHIPPED.glob("*/*.toml") if it.parent.name == world)
+
+
+def begin(recipe: PathLike, asked: Tree, out: PathLike | None, watcher: Watcher) -> Run:
+    """`asked` holds for every stage, but `init` is the first one's, and `ticks` is shared out."""
+    world, path = asked["world"]["name"], Path(recipe)
+    if path.suffix.lower() != ".toml":
+        if str(recipe) not in shipped(world):
+            raise unknown(f"{world} recipe", str(recipe), [*shipped(world), "FILE.toml"])
+        path = _SHIPPED / world / f"{recipe}.toml"
+    stages = _with(_read(path), asked)
+    _rehearse(stages)
+    folder = next(free_folders(world)) if out is None else Path(out)
+    refuse_taken(folder)
+    with claimed(folder):
+        refuse_taken(folder)
+        tables = [{"name": it.name, **it.tree} for it in stages]
+        write_whole(folder / RECIPE, tomli_w.dumps({"format": FORMAT, "stage": tables}))
+        return _follow(stages, folder, watcher)
+
+
+def is_unfinished(folder: PathLike) -> bool:
+    return Path(folder, RECIPE).is_file() and not Path(folder, SETTINGS).exists()
+
+
+def go_on(folder: Path, watcher: Watcher) -> Run:
+    with claimed(folder):
+        stages = _read(folder / RECIPE)
+        _rehearse(stages)
+        return _follow(stages, folder, watcher)
+
+
+def _read(path: Path) -> list[Stage]:
+    common = read_config(path)
+    tables, stages = common.pop("stage", None), list[Stage]()
+    if not (isinstance(tables, list) and tables and all(isinstance(it, dict) for it in tables)):
+        raise SandlotError(f"{path} is no recipe: it needs a [[stage]] table for each stage.")
+    if len(tables) > _MOST_STAGES:
+        raise SandlotError(f"{path} has {len(tables):,} stages. The limit is {_MOST_STAGES}.")
+    for number, table in enumerate(tables, 1):
+        name, taken = (
+            table.pop("name", f"stage-{number}"),
+            [SELF, LEAGUE, *(it.name for it in stages)],
+        )
+        if not (isinstance(name, str) and _STAGE_NAME.fullmatch(name)) or name in taken:
+            raise SandlotError(
+                f"Stage {number} of {path} cannot be named {name!r}. Give each its own name, of "
+                f"small letters, digits, - and _, and not {SELF} or {LEAGUE}."
+            )
+        start = {"init": stages[-1].name} if stages else {}
+        tree = layered(common, start, table)
+        opponents = tree.get("vs", [])
+        tree["vs"] = list(map(str, opponents if isinstance(opponents, list) else [opponents]))
+        stages.append(Stage(name, without(tree, ["vs"] * (not opponents))))
+    return stages
+
+
+def _with(stages: list[Stage], asked: Tree) -> list[Stage]:
+    if "episodes" in asked or "name" in asked.get("learner", {}):
+        raise SandlotError("A recipe's stages have their own learners and episodes.")
+    init, ticks, lengths = (
+        asked.get("init"),
+        asked.get("ticks"),
+        [it.tree.get("ticks") for it in stages],
+    )
+    if ticks is not None and not all(type(it) is int and it > 0 for it in (ticks, *lengths)):
+        raise SandlotError("--ticks is shared among the stages, so it and theirs must be above 0.")
+    common, changed = without(asked, ("init", "ticks")), list[Stage]()
+    for name, tree in stages:
+        share = ticks and max(1, ticks * tree["ticks"] // sum(filter(None, lengths)))
+        tree = layered(imported(tree), common, {"ticks": share, "init": None if changed else init})
+        earlier = {it.name for it in changed}
+        whole = {it: str(Path(it).resolve()) for it in _names(tree) - earlier if _is_stored(it)}
+        changed.append(Stage(name, _renamed(tree, whole)))
+    return changed
+
+
+def _is_stored(name: str) -> bool:
+    """A run or a table, which `resume` must find from any folder."""
+    return Path(name, SETTINGS).is_file() or (Path(name).is_file() and bool(Path(name).suffix))
+
+
+def _names(tree: Tree) -> set[str]:
+    """Of its players, and its start."""
+    given = (
+        tree.get("init"),
+        tree.get("learner", {}).get("teacher"),
+        *tree.get("seats", {}).values(),
+    )
+    return {it for it in (*given, *tree.get("vs", ())) if isinstance(it, str)}
+
+
+def _renamed(tree: Tree, names: Mapping[str, str]) -> Tree:
+    changes = {
+        "vs": [names.get(it, it) for it in tree.get("vs", ())] or None,
+        "seats": {seat: names.get(it) for seat, it in tree.get("seats", {}).items()},
+        "init": names.get(str(tree.get("init"))),
+        "learner.teacher": names.get(str(tree.get("learner", {}).get("teacher"))),
+    }
+    return layered(tree, changes)
+
+
+def _placed(stages: list[Stage], folder: Path) -> Iterator[tuple[str, Path, Tree]]:
+    """Each stage's name, its run folder, and its settings as `train` takes them."""
+    paths: dict[str, str] = {}
+    for name, tree in stages:
+        tree = _renamed(tree, paths)
+        yield name, folder / STAGES / name, without(tree, ["init"] * (tree.get("init") is False))
+        paths[name] = str((folder / STAGES / name).resolve())
+
+
+def _rehearse(stages: list[Stage]) -> None:
+    """A mistake in the last stage must not wait for the others. Each plays one episode."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, path, tree in _placed(stages, Path(folder)):
+            try:
+                plan = runner.checked_session(tree).plan
+                session = Session(
+                    replace(plan, setup=plan.setup.changed({"ticks": 1, "episodes": None}))
+                )
+                with new_run(session.plan, path) as run:
+                    list(session.play())
+                    run.write_progress(session.checkpoint(), session.policies())
+            except SandlotError as error:
+                said = str(error).replace(f"{Path(folder, STAGES).resolve()}{os.sep}", "")
+                raise type(error)(f"Stage {name} is at fault. {said}") from None
+
+
+def _follow(stages: list[Stage], folder: Path, watcher: Watcher) -> Run:
+    """The last stage's files become the folder's own, which makes it a run."""
+    for _, path, tree in _placed(stages, folder):
+        if (path / SETTINGS).exists():
+            runner.go_on(path, None, watcher, whole=folder)
+        else:
+            runner.begin(runner.checked_session(tree), path, watcher, whole=folder)
+    for name in (CHECKPOINT, POLICY, CURVE, TIMING, SETTINGS):
+        if (path / name).exists():
+            write_whole(folder / name, (path / name).read_bytes())
+    return load(folder)

@@ -1,0 +1,113 @@
+"""Fills a training's seats: with trainers, from where they start, and with fixed players."""
+
+from pathlib import Path
+
+from sandlot.core.player import Player, Team, Tensors, Trainer
+from sandlot.core.tensors import MisfitError
+from sandlot.errors import SandlotError
+from sandlot.evaluation.seating import fixed_player, seat_players
+from sandlot.learners.classic.q_table import QLearning
+from sandlot.learners.deep.in_loop import InLoop
+from sandlot.learners.deep.settings import BatchTrainer, DeepLearner
+from sandlot.maths.streams import subkey
+from sandlot.runs.blackboards import read_table
+from sandlot.runs.plan import Plan
+from sandlot.runs.run import Checkpoint, Squad, load
+from sandlot.runs.sources import Source, source_of
+from sandlot.runtime.batch import script_of
+from sandlot.runtime.random_player import RANDOM
+from sandlot.training.league import League, is_copy
+from sandlot.training.rounds import Advisor, Side
+
+PLAYER, OPPONENT = "player", "opponent"
+
+
+class Recruits:
+    """`trainers` and `seats` are by side. Each further role that learns is a side of its own."""
+
+    def __init__(
+        self, plan: Plan, league: League, checkpoint: Checkpoint | None, *, in_loop: bool
+    ) -> None:
+        self._plan, self._checkpoint, self._in_loop = plan, checkpoint, in_loop
+        self.trainers: dict[str, Trainer] = {}
+        self.seats: dict[str, list[int]] = {}
+        setup = plan.setup.model_copy(update={"vs": league.names})
+        self.seating = seat_players(plan.world, setup, self._recruit)
+
+    def squad(self, side: str, tensors: Tensors) -> Squad:
+        seats = self.seats[side]
+        return Squad.of(self._plan.world.places()[seats[0]].role, seats, tensors)
+
+    def batched_sides(self) -> list[Side]:
+        """The player's first."""
+        sides = sorted(self.trainers.items(), key=lambda it: not it[0].startswith(PLAYER))
+        return [Side(it, self.seats[side]) for side, it in sides if isinstance(it, BatchTrainer)]
+
+    def advisor(self) -> Advisor | None:
+        world, learner = self._plan.world, self._plan.learner
+        for setting, name in learner.advisors().items():
+            if len(self.trainers) > 1:
+                raise SandlotError(
+                    f"{learner.name} trains one role of one side. Fill the other seats with --vs."
+                )
+            seats = self.seats[PLAYER]
+            try:
+                if source_of(name, world) == Source.SCRIPT:
+                    script_of(world.places()[seats[0]].role, name)
+                return Advisor(*fixed_player(world, name, seats))
+            except SandlotError as error:
+                raise SandlotError(f"learner.{setting} is at fault. {error}") from None
+        return None
+
+    def _recruit(self, name: str | None, seats: list[int]) -> tuple[Player, list[int]]:
+        world, learner = self._plan.world, self._plan.learner
+        if is_copy(name):  # until a copy is made
+            members = len(self._plan.setup.own_seats(world))
+            return RANDOM, [turn % members for turn in range(len(seats))]
+        if name is not None and source_of(name, world, learner.name) != Source.LEARNER:
+            return fixed_player(world, name, seats)
+        if name not in (None, learner.name):
+            raise SandlotError(f"A learning opponent must use the run's learner, {learner.name}.")
+        side = PLAYER if name is None else OPPONENT
+        side += f" {len(self.trainers)}" * (side in self.trainers)
+        self.trainers[side], self.seats[side] = self._trainer(side, seats), seats
+        return self.trainers[side].player(), list(range(len(seats)))
+
+    def _trainer(self, side: str, seats: list[int]) -> Trainer:
+        world, learner, init = self._plan.world, self._plan.learner, self._plan.setup.init
+        seed, team = subkey(self._plan.setup.seed, seats[0]), Team.of(world, seats[0], len(seats))
+        if team.role.controls() and not learner.trains_controls:
+            raise SandlotError(
+                f"{learner.name} makes one discrete choice, and a {team.role.name}'s action has "
+                "several parts or is continuous. Use --learner ppo."
+            )
+        start = self._starting_point(side, seats)
+        try:
+            trainer = learner.trainer(team, seed, start)
+        except MisfitError as error:
+            if self._checkpoint or init is None:
+                raise
+            unlike = load(init).plan.learner.unlike(learner, "learner.") or "other seats"
+            raise SandlotError(f"{error} {init} was trained with {unlike}.") from None
+        if self._in_loop and isinstance(trainer, BatchTrainer) and isinstance(learner, DeepLearner):
+            return InLoop(trainer, world, seats, learner.batch, seed)
+        return trainer
+
+    def _starting_point(self, side: str, seats: list[int]) -> Tensors | None:
+        world, learner, init = self._plan.world, self._plan.learner, self._plan.setup.init
+        role = world.places()[seats[0]].role
+        if self._checkpoint:
+            squad = self._checkpoint.squads.get(side)
+            if not squad or squad.seats != seats or not squad.fits(role):
+                raise SandlotError("The run's settings no longer match its checkpoint.")
+            return squad.tensors
+        if init is None:
+            return None
+        if Path(init).is_file():
+            if not isinstance(learner, QLearning):
+                raise SandlotError(f"{init} is a file, and only the learner q can start from one.")
+            return read_table(init, role, 1 if learner.shared else len(seats))
+        earlier = load(init)
+        if side == PLAYER or side in earlier.squads:
+            return earlier.squad_for(world, seats).tensors
+        return None
