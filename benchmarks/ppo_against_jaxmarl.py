@@ -23,7 +23,7 @@ GOAL, AGENTS, STEPS_AN_EPISODE = -9.0, 3, 25
 SPREAD = f"{Path(__file__).parents[1] / 'examples' / 'spread.py'}:Spread"
 GAMES, HORIZON, MINIBATCHES = 128, 32, 4
 BATCH = GAMES * HORIZON * AGENTS
-THEIR_STEPS, STEPS_FOR_SPEED = 10_000_000, 2_000_000
+THEIR_STEPS, STEPS_FOR_SPEED = 10_000_000, 4_000_000
 WINDOW = 25_000
 """A return is the mean over so many steps of the world: about a thousand episodes."""
 
