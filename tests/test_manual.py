@@ -11,11 +11,13 @@ import pytest
 
 from helpers import EXAMPLES, command
 
-PAGES = ["tutorial", "own-code", "sweeps", "environments"]
+PAGES = ["tutorial", "own-code", "sweeps", "environments", "networks", "leagues"]
 
 
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{page}.md" for page in PAGES)])
 def test_the_commands_and_code_run(page):
+    if "networks" in page or "leagues" in page:
+        pytest.importorskip("torch")
     if "environments" in page:
         pytest.importorskip("stable_baselines3")
     shutil.copytree(EXAMPLES, "examples")
