@@ -116,6 +116,27 @@ def test_a_server_that_dies_is_named_and_what_was_learned_is_saved(impatient):
     assert sandlot.evaluate("keepaway", "more", episodes=2, sight="exact").episodes == 2
 
 
+@pytest.mark.parametrize(
+    ("learner", "settings"),
+    [("q-net", {}), ("ppo", {}), ("ppo", {"network": "gru", "central_critic": True})],
+)
+def test_a_network_learns_on_a_server_and_its_run_goes_on_in_the_simulator(learner, settings):
+    pytest.importorskip("torch")
+    small = {"learner": {"hidden": [8], "batch": 2, **settings}}
+    start = train("keepaway", learner, episodes=5, settings=small)
+    visit("keepaway", player=start, learn=True, out="more")
+    before, after = (it.squads["player"].tensors for it in (start, sandlot.load("more")))
+    assert (before["weight.0"] != after["weight.0"]).any()
+    assert sandlot.resume("more", ticks=500).curve()["ticks"][-1] >= 500
+
+
+def test_a_learner_that_needs_the_simulator_is_refused_on_a_server():
+    pytest.importorskip("torch")
+    start = train("keepaway", "vdn", episodes=1)
+    with pytest.raises(sandlot.SandlotError, match="vdn learns only in the simulator"):
+        sandlot.connect("keepaway", start, learn=True)
+
+
 def test_no_server_is_named(impatient):
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as deaf:
         deaf.bind(("127.0.0.1", 0))

@@ -133,13 +133,19 @@ def test_replay_keeps_and_draws_whole_episodes():
 
 
 class Noisy(torch.nn.Module):
+    noise = 1.0
+
     def __init__(self, inputs, outputs):
         super().__init__()
         layers = torch.nn.Linear(inputs, 8), torch.nn.BatchNorm1d(8), torch.nn.Dropout(0.2)
         self.layers = torch.nn.Sequential(*layers, torch.nn.Linear(8, outputs))
 
     def forward(self, inputs):
-        return self.layers(inputs)
+        return self.layers(inputs) + torch.rand(1, self.layers[-1].out_features) * self.noise
+
+
+class Dropping(Noisy):
+    noise = 0.0
 
 
 @pytest.mark.parametrize(
@@ -149,6 +155,7 @@ class Noisy(torch.nn.Module):
         ("ppo", {"network": Noisy, "hidden": None}),
         ("qmix", {"network": "gru", "epsilon": 1.0}),
         ("imitate", {"dagger": False}),
+        ("imitate", {"network": Noisy, "hidden": None, "dagger": False}),
     ],
     ids=str,
 )
@@ -234,12 +241,22 @@ def test_diagnostics_reach_the_csv_the_report_and_tensorboard():
     assert "KL divergence" in page
 
 
+def test_dropout_does_not_count_as_a_change_of_policy():
+    still = {"batch": 500, "network": Dropping, "learning_rate": 1e-12}
+    run = train("keepaway", "ppo", ticks=10_000, settings={"learner": still})
+    assert run.checkpoint().diagnostics.table()["approx_kl"][-1] < 1e-9
+
+
 def test_a_network_of_ones_own_trains_from_its_file_and_needs_trust_to_open():
     Path("nets.py").write_text(
         "import torch\n\nclass Net(torch.nn.Linear):\n    pass\n\n"
         "class Wide(torch.nn.Linear):\n    def __init__(self, inputs, outputs):\n"
         "        super().__init__(inputs, outputs + 1)\n\n"
         "class Odd(torch.nn.ReLU):\n    pass\n\nclass Plain:\n    pass\n"
+        "class Squeezed(Net):\n    def forward(self, x):\n"
+        "        return super().forward(x).squeeze()\n"
+        "class Fickle(Net):\n    def forward(self, x):\n"
+        "        assert not x.any()\n        return super().forward(x)\n"
     )
     run = train(
         "keepaway",
@@ -254,6 +271,8 @@ def test_a_network_of_ones_own_trains_from_its_file_and_needs_trust_to_open():
         ("Wide", r"shape \[2, 3\], and it returned \[2, 4\]"),
         ("Odd", r"Odd\(inputs, outputs\)"),
         ("Plain", "torch.nn.Module"),
+        ("Squeezed", r"shape \[1, 3\], and it returned \[3\]"),
+        ("Fickle", r"Fickle failed.*nets.py, line \d+: AssertionError"),
     ]:
         with pytest.raises(sandlot.SandlotError, match=fault):
             train("keepaway", "ppo", settings={"learner.network": f"nets.py:{name}"})

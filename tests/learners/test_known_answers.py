@@ -58,6 +58,11 @@ def test_qmix_represents_a_payoff_that_vdn_cannot():
     assert score(trained(TwoStep, 30_000, "vdn", **explored)) == 7
 
 
+def test_rivals_are_refused_as_a_team():
+    with pytest.raises(sandlot.SandlotError, match="rewards cancel out"):
+        trained(RockPaperScissors, 2000, "vdn")
+
+
 def test_one_network_an_agent_breaks_a_tie_that_a_shared_one_cannot():
     assert score(trained(Apart, 10_000, shared=False)) > 0.95
     assert score(trained(Apart, 10_000)) < 0.56

@@ -17,10 +17,10 @@ def test_it_loads_plays_as_well_as_it_did_and_trains_on(learner):
     run = sandlot.load(shutil.copytree(STORED / learner, "copy"))
     then = json.loads((run.path / "evaluation.json").read_text())
     now = sandlot.evaluate(run.plan.world.name, run, episodes=then["episodes"])
-    assert run.plan.learner.name == learner
+    assert learner.startswith(run.plan.learner.name)
     for name, was in then["metrics"].items():
         assert was["low"] - 1e-9 <= now.metrics[name].mean <= was["high"] + 1e-9
-    if learner in ("ppo", "q-net", "autoencoder"):
+    if run.plan.learner.name in ("ppo", "q-net", "autoencoder"):
         pytest.importorskip("torch")
     (header, first, *_), curve = (run.path / "metrics.csv").read_text().split(), run.curve()
     for name, value in zip(header.split(","), first.split(",")):

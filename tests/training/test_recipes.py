@@ -70,6 +70,26 @@ def test_it_resumes_from_any_stage(recipe, stage):
     assert policy_of(resume("broken")) == policy_of(whole)
 
 
+def test_a_stage_may_override_what_holds_for_all_and_all_may_start_afresh():
+    stages = '[[stage]]\nlearner.name = "q"\n[[stage]]\n'
+    Path("plan.toml").write_text(f'init = false\nticks = 100\nlearner.name = "sarsa"\n{stages}')
+    last = train("keepaway", recipe="plan.toml")
+    first = sandlot.load(last.path / "stages" / "stage-1")
+    assert (first.plan.learner.name, last.plan.learner.name) == ("q", "sarsa")
+    assert last.plan.setup.init is None
+
+
+def test_the_command_to_resume_trusts_the_code_of_every_stage():
+    def stop(progress):
+        raise KeyboardInterrupt
+
+    Path("idle_taker.py").write_text("def play(features):\n    return 0\n")
+    stages = '[[stage]]\n[[stage]]\nvs = "idle_taker.py:play"\n[[stage]]\n'
+    Path("plan.toml").write_text(f"ticks = 100\n{stages}")
+    with pytest.raises(KeyboardInterrupt, match=r"resume own --trust \S*idle_taker\.py"):
+        train("keepaway", recipe="plan.toml", out="own", watcher=stop)
+
+
 def test_options_hold_for_every_stage_and_ticks_are_shared_out(recipe):
     run = train("keepaway", recipe=recipe, ticks=800, seed=9, size=25)
     plans = [sandlot.load(it).plan for it in sorted((run.path / "stages").iterdir())]

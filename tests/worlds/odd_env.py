@@ -20,11 +20,11 @@ ACTIONS = {
 class Odd(ParallelEnv):
     """The picker names what it sees and leaves after two steps. The aimer comes after one."""
 
-    metadata = {}  # noqa: RUF012
+    metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012
     possible_agents = list(ACTIONS)  # noqa: RUF012
 
-    def __init__(self, steps=4, fault=None):
-        self.steps, self.fault, self.episodes = steps, fault, 0
+    def __init__(self, steps=4, fault=None, arrival=1):
+        self.steps, self.fault, self.arrival, self.episodes = steps, fault, arrival, 0
         print("An environment may print.")
 
     def observation_space(self, agent):
@@ -56,7 +56,7 @@ class Odd(ParallelEnv):
         if self.fault and self.episodes > 3 and not Path(f"{self.fault}.mended").exists():
             self.go_wrong(rewards)
         self.time += 1
-        present = self.agents + ["aimer"] * (self.time == 1)
+        present = self.agents + ["aimer"] * (self.time == self.arrival)
         ended = {it: it == "picker_0" and self.time == 2 for it in present}
         stopped = dict.fromkeys(present, self.time == self.steps)
         self.agents = [it for it in present if not (ended[it] or stopped[it])]
@@ -67,7 +67,11 @@ class Odd(ParallelEnv):
             os._exit(7)
         if self.fault.endswith("raises"):
             raise RuntimeError("The wheels came off")
-        rewards[self.agents[0]] = np.nan
+        if self.fault.endswith("revives"):
+            self.agents = list(ACTIONS) if self.time == 2 else self.agents
+        else:
+            rewards[self.agents[0]] = np.nan
 
 
+print("So may its module.")
 parallel_env = Odd

@@ -5,9 +5,9 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, NamedTuple, Protocol
 
-import numpy as np
 from pydantic import Field
 
+from sandlot.core.codec import Codec
 from sandlot.core.role import Role
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.settings import Named
@@ -197,11 +197,9 @@ class World(Named):
     def script_names(self) -> set[str]:
         return {name for role in self.roles().values() for name in role.scripts}
 
-    def flat_observations(self, seat: int, observations: Any) -> Floats:
-        """One or many, as the environments give them, with all features along the last axis."""
-        if isinstance(observations, Mapping):
-            return self.places()[seat].role.joined(observations)
-        return np.asarray(observations, np.float32)
+    def codec(self, seat: int) -> Codec:
+        """How a caller's observations and actions are written."""
+        return Codec(self.places()[seat].role)
 
     def roles(self) -> dict[str, Role]:
         return {place.role.name: place.role for place in self.places()}

@@ -12,6 +12,7 @@ import re
 import sys
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, TypeAlias
@@ -104,7 +105,8 @@ def _imported(name: str, *folders: Path) -> ModuleType:
     sys.path[:0] = searched = [str(folder.resolve()) for folder in folders]
     try:
         importlib.invalidate_caches()
-        return importlib.import_module(name)
+        with redirect_stdout(sys.stderr):  # a banner would spoil --json
+            return importlib.import_module(name)
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and name.startswith(error.name or ""):
             raise SandlotError(f"There is no module {name!r}, here or installed.") from None

@@ -147,7 +147,12 @@ class Members(nn.Module):
         return outputs[0] if self.memory_size else outputs, memory
 
     def _one(self, network: nn.Module, inputs: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
-        return network(inputs, memory) if self.memory_size else (network(inputs), memory)
+        try:
+            return network(inputs, memory) if self.memory_size else (network(inputs), memory)
+        except Exception as error:
+            if isinstance(network, GraphModule):
+                raise
+            raise _failure(type(network).__name__, error) from error
 
     def saved(self) -> Tensors:
         return {name: it.cpu().numpy().copy() for name, it in self._named().items()}
@@ -187,19 +192,28 @@ def own_module(name: str, role: Role) -> nn.Module:
         ) from None
     try:
         module: nn.Module = kind(inputs, outputs, **keywords)
-        members = Members([module]).eval()
-        lead = (3, 2) if members.memory_size else (2,)
-        given = torch.zeros(*lead, inputs), torch.zeros(2), torch.zeros(2, members.memory_size)
-        shapes = [getattr(it, "shape", type(it).__name__) for it in members(*given)]
     except Exception as error:
-        raise SandlotError(f"The network {name} failed. {where_raised(error)}") from error
-    for found, wanted in zip(shapes, [(*lead, outputs), (2, members.memory_size)]):
-        if found != wanted:
-            said = found if isinstance(found, str) else list(found)
+        raise _failure(name, error) from error
+    if not any(it.requires_grad for it in module.parameters()):
+        raise SandlotError(f"The network {name} has no parameters to train.")
+    for rows in (2, 1):  # a lone row is how it plays, and `squeeze` treats that differently
+        _try_out(name, Members([module]).eval(), rows, inputs, outputs)
+    return module
+
+
+def _try_out(name: str, members: Members, rows: int, inputs: int, outputs: int) -> None:
+    lead = (3, rows) if members.memory_size else (rows,)
+    memory = torch.zeros(rows, members.memory_size)
+    results = members(torch.zeros(*lead, inputs), torch.zeros(rows), memory)
+    results = results if isinstance(results, tuple | list) else (results, None)
+    for result, wanted in zip(results, [(*lead, outputs), memory.shape]):
+        if not isinstance(result, Tensor) or result.shape != wanted:
+            said = list(result.shape) if isinstance(result, Tensor) else type(result).__name__
             raise SandlotError(
                 f"For inputs of shape {[*lead, inputs]}, {name} must return a tensor of shape "
                 f"{list(wanted)}, and it returned {said}."
             )
-    if not any(it.requires_grad for it in module.parameters()):
-        raise SandlotError(f"The network {name} has no parameters to train.")
-    return module
+
+
+def _failure(name: str, error: Exception) -> SandlotError:
+    return SandlotError(f"The network {name} failed. {where_raised(error)}")

@@ -12,7 +12,7 @@ _ABOUT = {
     "approx_kl": "How far an update moved the policy: an estimate of the KL divergence",
     "clip_fraction": "The share of decisions whose probability moved by more than learner.clip",
     "policy_loss": "The clipped surrogate loss",
-    "value_loss": "The squared error of the values, in their own units",
+    "value_loss": "The mean squared error of the values, after scaling",
     "explained_variance": "The share of the returns' variance that the critic explained",
     "imitation_loss": "The negative log-probability of the action to imitate",
     "agreement": "The share of fresh decisions in which it chose as the teacher did",

@@ -35,7 +35,7 @@ class PolicyFunction:
         drawn = secrets.randbelow(LARGEST_SEED) if seed is None else seed
         self._key, self._calls = checked_count("seed", drawn, 0, LARGEST_SEED), 0
         self.role, self.seats = world.places()[seats[0]].role, list(seats)
-        self._world, self._player = world, player
+        self._codec, self._player = world.codec(seats[0]), player
         self._members = member_numbers(self.seats, len(world.places()))
         self._policy = cast("Any", player.policy)
         self._is_network = hasattr(self._policy, "chooser")
@@ -46,14 +46,11 @@ class PolicyFunction:
     def __call__(
         self, observations: Any, mask: ArrayLike | None = None, *, seat: ArrayLike | None = None
     ) -> Any:
-        """An action for each: an integer, or the numbers of an action that has several."""
+        """An action for each: as the world's environment takes it."""
         rows, lead = self._rows(observations, mask, seat)
         self._calls += 1
         actions = self._actor_for(rows)(rows)[0] if self._is_network else self._chosen(rows)
-        if controls := self.role.controls():
-            low, high, _ = np.array(controls, np.float32).T
-            return actions.clip(low, high).reshape(*lead, len(controls))
-        return actions.astype(np.int64).reshape(lead) if lead else int(actions[0, 0])
+        return self._codec.actions(actions.reshape(*lead, actions.shape[1]))
 
     def probabilities(
         self, observations: Any, mask: ArrayLike | None = None, *, seat: ArrayLike | None = None
@@ -118,7 +115,8 @@ class PolicyFunction:
         width, actions = len(self.role.features), len(self.role.actions)
         features, states = self._observed(observations)
         lead = features.shape[:-1]
-        legal = _spread("mask", True if mask is None else mask, (*lead, actions)) != 0
+        mask = self._codec.mask(observations) if mask is None else mask
+        legal = _spread("mask", mask, (*lead, actions)) != 0
         legal = legal.reshape(states.size, actions)
         if not all(legal[:, own].any(axis=1).all() for own in self.role.choices().values()):
             raise SandlotError("mask leaves no action to choose.")
@@ -153,7 +151,7 @@ class PolicyFunction:
                 )
             return np.zeros((*states.shape, width), np.float32), states
         try:
-            features = self._world.flat_observations(self.seats[0], observations)
+            features = self._codec.features(observations)
         except (KeyError, TypeError, ValueError):
             features = np.zeros(0, np.float32)
         if features.shape[-1:] != (width,) or not np.isfinite(features).all():

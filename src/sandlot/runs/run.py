@@ -105,6 +105,8 @@ class Run:
 
     path: Path
     plan: Plan
+    other_code: tuple[str, ...] = ()
+    """The user's code that earlier stages of its recipe name."""
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -148,7 +150,7 @@ class Run:
 
     def command(self, verb: str, *options: str) -> str:
         """A command on this run, fit to be pasted into a shell."""
-        names = self.plan.own_code()
+        names = [*self.plan.own_code(), *self.other_code]
         files = dict.fromkeys(map(source_file, names))
         trusted = [word for file in files if file for word in ("--trust", _importable(file, names))]
         return pastable("sandlot", verb, self.path, *options, *trusted)

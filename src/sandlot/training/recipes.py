@@ -14,7 +14,7 @@ from sandlot.errors import SandlotError, unknown
 from sandlot.files.folders import claimed
 from sandlot.files.whole import PathLike, write_whole
 from sandlot.runs.formats import FORMAT
-from sandlot.runs.plan import Tree, imported, layered, read_config, without
+from sandlot.runs.plan import Plan, Tree, imported, layered, read_config, without
 from sandlot.runs.run import (
     CHECKPOINT,
     CURVE,
@@ -57,14 +57,14 @@ def begin(recipe: PathLike, asked: Tree, out: PathLike | None, watcher: Watcher)
             raise unknown(f"{world} recipe", str(recipe), [*shipped(world), "FILE.toml"])
         path = _SHIPPED / world / f"{recipe}.toml"
     stages = _with(_read(path), asked)
-    _rehearse(stages)
+    plans = _rehearse(stages)
     folder = next(free_folders(world)) if out is None else Path(out)
     refuse_taken(folder)
     with claimed(folder):
         refuse_taken(folder)
         tables = [{"name": it.name, **it.tree} for it in stages]
         write_whole(folder / RECIPE, tomli_w.dumps({"format": FORMAT, "stage": tables}))
-        return _follow(stages, folder, watcher)
+        return _follow(stages, plans, folder, watcher)
 
 
 def is_unfinished(folder: PathLike) -> bool:
@@ -74,8 +74,7 @@ def is_unfinished(folder: PathLike) -> bool:
 def go_on(folder: Path, watcher: Watcher) -> Run:
     with claimed(folder):
         stages = _read(folder / RECIPE)
-        _rehearse(stages)
-        return _follow(stages, folder, watcher)
+        return _follow(stages, _rehearse(stages), folder, watcher)
 
 
 def _read(path: Path) -> list[Stage]:
@@ -95,8 +94,10 @@ def _read(path: Path) -> list[Stage]:
                 f"Stage {number} of {path} cannot be named {name!r}. Give each its own name, of "
                 f"small letters, digits, - and _, and not {SELF} or {LEAGUE}."
             )
-        start = {"init": stages[-1].name} if stages else {}
-        tree = layered(common, start, table)
+        start = {"init": stages[-1].name} if stages and common.get("init") is not False else {}
+        own = layered(table)
+        shared = without(layered(common), ["learner.name"] * ("name" in own.get("learner", {})))
+        tree = layered(shared, start, own)
         opponents = tree.get("vs", [])
         tree["vs"] = list(map(str, opponents if isinstance(opponents, list) else [opponents]))
         stages.append(Stage(name, without(tree, ["vs"] * (not opponents))))
@@ -157,12 +158,14 @@ def _placed(stages: list[Stage], folder: Path) -> Iterator[tuple[str, Path, Tree
         paths[name] = str((folder / STAGES / name).resolve())
 
 
-def _rehearse(stages: list[Stage]) -> None:
+def _rehearse(stages: list[Stage]) -> list[Plan]:
     """A mistake in the last stage must not wait for the others. Each plays one episode."""
+    plans = []
     with tempfile.TemporaryDirectory() as folder:
         for name, path, tree in _placed(stages, Path(folder)):
             try:
                 plan = runner.checked_session(tree).plan
+                plans.append(plan)
                 session = Session(
                     replace(plan, setup=plan.setup.changed({"ticks": 1, "episodes": None}))
                 )
@@ -172,15 +175,17 @@ def _rehearse(stages: list[Stage]) -> None:
             except SandlotError as error:
                 said = str(error).replace(f"{Path(folder, STAGES).resolve()}{os.sep}", "")
                 raise type(error)(f"Stage {name} is at fault. {said}") from None
+    return plans
 
 
-def _follow(stages: list[Stage], folder: Path, watcher: Watcher) -> Run:
+def _follow(stages: list[Stage], plans: list[Plan], folder: Path, watcher: Watcher) -> Run:
     """The last stage's files become the folder's own, which makes it a run."""
+    whole = Run(folder, plans[-1], tuple(name for it in plans[:-1] for name in it.own_code()))
     for _, path, tree in _placed(stages, folder):
         if (path / SETTINGS).exists():
-            runner.go_on(path, None, watcher, whole=folder)
+            runner.go_on(path, None, watcher, whole)
         else:
-            runner.begin(runner.checked_session(tree), path, watcher, whole=folder)
+            runner.begin(runner.checked_session(tree), path, watcher, whole)
     for name in (CHECKPOINT, POLICY, CURVE, TIMING, SETTINGS):
         if (path / name).exists():
             write_whole(folder / name, (path / name).read_bytes())

@@ -1,5 +1,6 @@
 """Fills a training's seats: with trainers, from where they start, and with fixed players."""
 
+import logging
 from pathlib import Path
 
 from sandlot.core.player import Player, Team, Tensors, Trainer
@@ -8,6 +9,7 @@ from sandlot.errors import SandlotError
 from sandlot.evaluation.seating import fixed_player, seat_players
 from sandlot.learners.classic.q_table import QLearning
 from sandlot.learners.deep.in_loop import InLoop
+from sandlot.learners.deep.mixing.settings import Mixing
 from sandlot.learners.deep.settings import BatchTrainer, DeepLearner
 from sandlot.maths.streams import subkey
 from sandlot.runs.blackboards import read_table
@@ -18,6 +20,8 @@ from sandlot.runtime.batch import script_of
 from sandlot.runtime.random_player import RANDOM
 from sandlot.training.league import League, is_copy
 from sandlot.training.rounds import Advisor, Side
+
+log = logging.getLogger("sandlot.train")
 
 PLAYER, OPPONENT = "player", "opponent"
 
@@ -33,6 +37,13 @@ class Recruits:
         self.seats: dict[str, list[int]] = {}
         setup = plan.setup.model_copy(update={"vs": league.names})
         self.seating = seat_players(plan.world, setup, self._recruit)
+        teams = sum(side.startswith(PLAYER) for side in self.trainers)
+        if isinstance(plan.learner, Mixing) and teams > 1:
+            log.warning(
+                "%s mixes values within a role, so these %d roles learn as separate teams.",
+                plan.learner.name,
+                teams,
+            )
 
     def squad(self, side: str, tensors: Tensors) -> Squad:
         seats = self.seats[side]
@@ -108,6 +119,9 @@ class Recruits:
                 raise SandlotError(f"{init} is a file, and only the learner q can start from one.")
             return read_table(init, role, 1 if learner.shared else len(seats))
         earlier = load(init)
-        if side == PLAYER or side in earlier.squads:
-            return earlier.squad_for(world, seats).tensors
-        return None
+        # Opponents in the learner's own role start afresh, unless they learned in that run too.
+        if role.name == self._plan.setup.role:
+            has_learned = side in earlier.squads
+        else:
+            has_learned = any(it.role == role.name for it in earlier.squads.values())
+        return earlier.squad_for(world, seats).tensors if has_learned or side == PLAYER else None

@@ -57,7 +57,7 @@ class Rounds:
         self._batch: Batch | None = None
         self._gathered: list[list[Experience]] = []
         self.decisions = 0
-        """The first side's, so far in this round."""
+        """The busiest side's, so far in this round."""
 
     def play(
         self,
@@ -82,7 +82,7 @@ class Rounds:
             yield Wave(episodes.start, played, is_last)
 
     def learn(self, share_done: float) -> list[float]:
-        """Update every side from the round. Returns the first one's diagnostics."""
+        """Update every side from the round. Returns the diagnostics of the first that decided."""
         results = []
         for side, parts in zip(self._sides, self._gathered):
             if any(it.deciding.any() for it in parts):
@@ -129,7 +129,7 @@ class Rounds:
             batch.answer(actions)
         for gathered, own_steps, numbers in zip(self._gathered, steps, members):
             gathered += [Experience.of(own_steps, numbers)] if own_steps else []
-        self.decisions += int(self._gathered[0][-1].deciding.sum())
+        self.decisions = max(sum(int(it.deciding.sum()) for it in own) for own in self._gathered)
         return batch.results(len(episodes))
 
     def _answer_each_side(

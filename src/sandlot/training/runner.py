@@ -41,15 +41,15 @@ def checked_session(tree: Tree, inherited: Tree | None = None) -> Session:
 
 
 def begin(
-    session: Session, out: PathLike | None, watcher: Watcher, whole: Path | None = None
+    session: Session, out: PathLike | None, watcher: Watcher, whole: Run | None = None
 ) -> Run:
-    """If the run is a stage, `whole` is its recipe's folder."""
+    """If the run is a stage, `whole` is its recipe's, which is the one to resume."""
     with new_run(session.plan, out) as run:
         run.write_progress(session.checkpoint(), session.policies())
         return _carry_out(session, run, watcher, whole)
 
 
-def go_on(run: Path, ticks: int | None, watcher: Watcher, whole: Path | None = None) -> Run:
+def go_on(run: Path, ticks: int | None, watcher: Watcher, whole: Run | None = None) -> Run:
     with claimed(load(run).path):
         opened = load(run)
         plan, checkpoint = opened.plan, opened.checkpoint()
@@ -102,7 +102,7 @@ def training_plan(tree: Tree) -> Plan:
     return replace(plan, setup=plan.setup.changed({"init": init})).with_players(whole)
 
 
-def _carry_out(session: Session, run: Run, watcher: Watcher, whole: Path | None) -> Run:
+def _carry_out(session: Session, run: Run, watcher: Watcher, whole: Run | None) -> Run:
     """Nothing is written until there is progress to save, so an early failure loses nothing."""
 
     @cache
@@ -116,7 +116,7 @@ def _carry_out(session: Session, run: Run, watcher: Watcher, whole: Path | None)
         return time.monotonic()
 
     curve, headline = session.curve, session.plan.world.metrics[0].name
-    resumed = Run(whole or run.path, run.plan)
+    resumed = whole or Run(run.path, run.plan)
     try:
         session.compile()  # now, while Ctrl-C still acts at once
         with deferred_interrupt() as interrupted:

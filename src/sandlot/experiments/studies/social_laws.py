@@ -21,11 +21,12 @@ from sandlot.worlds.intersection.laws import Laws, density_by_direction, measure
 from sandlot.worlds.intersection.senses import mirrored_features
 
 _QUICK_DIVISOR, _TRIPS, _POINTS, _BINS = 200, 6000, 40, 160
-_SMALL = {"hidden": [64, 64], "critic_hidden": [64, 64], "learning_rate": 3e-3}
+_PUBLISHED = {"hidden": [256, 256], "minibatch": 1024, "learning_rate": 1e-3}
+_SMALL = {"hidden": [64, 64], "minibatch": 1024, "learning_rate": 3e-3}
 _FEWER_SEEDS = 3
 # Fewer cars make fewer decisions a tick, so each arm's ticks give about as many decisions.
 _ARMS: dict[str, dict[str, Any]] = {
-    "published": {"ticks": 1_800_000},
+    "published": {"ticks": 1_800_000, "learner": _PUBLISHED},
     "small": {"ticks": 1_800_000, "learner": _SMALL},
     "4-cars": {"ticks": 3_400_000, "learner": _SMALL, "world.cars": 4},
     "16-cars": {"ticks": 1_000_000, "learner": _SMALL, "world.cars": 16},

@@ -1,6 +1,7 @@
 """A network answers the rows of a batch."""
 
 from collections.abc import Callable
+from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,8 +17,8 @@ from sandlot.nn.compiled import Network
 from sandlot.runtime.batch_kernels import Row
 from sandlot.runtime.rows import Rows
 
-Forward: TypeAlias = Callable[[Floats, Integers, Floats], tuple[Floats, Floats]]
-"""From features, members and memories, a row each, to outputs and new memories."""
+Forward: TypeAlias = Callable[[Floats, Integers, Floats, int], tuple[Floats, Floats]]
+"""From features, members and memories, a row each, and a seed, to outputs and new memories."""
 
 
 class _Sheet(NamedTuple):
@@ -52,6 +53,7 @@ class Actor:
     ) -> None:
         """`members` is by seat, and `memory` is [game, seat, unit]."""
         self._network, self._members, self._memory = network, members, memory
+        self._seeds = count(key)
         self._outputs, self._controls = output_count(role), max(1, len(role.controls()))
         dice = _Dice(chooser, role.control_ranges(), Stream.one(), key)
         widths = len(role.features), self._outputs, self._controls
@@ -69,21 +71,26 @@ class Actor:
         actions = np.zeros((len(rows), self._controls), np.float32)
         if isinstance(self._network, Network) or not rows.deciding.any():
             outputs = np.zeros((len(rows), self._outputs), np.float32)
-        elif self._memory.size:
-            places, members = (rows.game, rows.seat), self._members[rows.seat]
-            memory = self._memory[places] * ~rows.first[:, None]
-            outputs, self._memory[places] = self._network(rows.observation, members, memory)
         else:
-            outputs, _ = self._network(rows.observation, self._members[rows.seat], actions[:, :0])
+            outputs = self._outputs_of(self._network, rows)
         records: Any = rows.records
         self._program.rebind(0, _Sheet(records, rows.observation, rows.mask, outputs, actions))
         self._program()
         return actions, outputs
 
+    def _outputs_of(self, network: Forward, rows: Rows) -> Floats:
+        given, seed = (rows.observation, self._members[rows.seat]), next(self._seeds)
+        if not self._memory.size:
+            return network(*given, rows.observation[:, :0], seed)[0]
+        places = rows.game, rows.seat
+        memory = self._memory[places] * ~rows.first[:, None]
+        outputs, self._memory[places] = network(*given, memory, seed)
+        return outputs
 
-def member_numbers(seats: list[int], count: int) -> Integers:
-    """For each of a world's seats, its place among `seats`, or -1."""
-    members = np.full(count, -1, np.int64)
+
+def member_numbers(seats: list[int], places: int) -> Integers:
+    """For each of a world's `places`, its number among `seats`, or -1."""
+    members = np.full(places, -1, np.int64)
     members[seats] = np.arange(len(seats))
     return members
 

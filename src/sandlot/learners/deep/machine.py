@@ -1,5 +1,6 @@
 """Where and how PyTorch computes."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,10 @@ from sandlot.errors import SandlotError
 _LARGE_PRODUCT = 2**23
 """Rows times weights, below which changing the type costs more than it saves."""
 _global_generator = threading.RLock()
+
+# oneDNN keeps a megabyte for each shape that it has multiplied, and every batch has a new size.
+for _cache in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+    os.environ.setdefault(_cache, "64")
 
 # Having freed a block, glibc keeps smaller ones. Else each gradient step faults its pages in anew.
 torch.empty(30_000_000, dtype=torch.uint8)
@@ -40,6 +45,8 @@ def threads(count: int) -> Iterator[None]:
 @contextmanager
 def seeded(seed: int, device: torch.device) -> Iterator[None]:
     """Modules draw from PyTorch's global generator, which is left as it was found."""
-    with _global_generator, torch.random.fork_rng([device] if device.type == "cuda" else []):
-        torch.manual_seed(seed % 2**63)
+    gpus = [device] if device.type == "cuda" else []
+    with _global_generator, torch.random.fork_rng(gpus):
+        # `torch.manual_seed` visits every kind of device, which takes longer than a decision.
+        (torch.manual_seed if gpus else torch.default_generator.manual_seed)(seed % 2**63)
         yield

@@ -1,5 +1,6 @@
 """Networks that play through PyTorch: the user's own, and any on a GPU."""
 
+from contextlib import nullcontext
 from typing import Self
 
 import numpy as np
@@ -30,6 +31,7 @@ class TorchForward:
     def __init__(self, networks: Members, standardiser: Standardiser) -> None:
         self.networks, self.standardiser = networks, standardiser
         self._device = next(networks.parameters()).device
+        self._may_draw = not isinstance(networks.networks[0], GraphModule)
 
     @classmethod
     def saved(cls, learner: DeepLearner, team: Team, policy: Tensors) -> Self:
@@ -40,13 +42,14 @@ class TorchForward:
         return cls(networks, standardiser)
 
     def __call__(
-        self, features: Floats, members: Integers, memory: Floats
+        self, features: Floats, members: Integers, memory: Floats, seed: int
     ) -> tuple[Floats, Floats]:
         own = self.standardiser.for_policy()
         arrays = (features - own["centre"]) * own["scale"], members, memory
         inputs, own_members, before = (torch.from_numpy(it).to(self._device) for it in arrays)
+        draws = seeded(seed, self._device) if self._may_draw else nullcontext()
         # Idle helper threads of PyTorch would spin on the cores that the games need.
-        with torch.no_grad(), threads(1):
+        with torch.no_grad(), threads(1), draws:
             outputs, after = self.networks.step(inputs, own_members, before)
         return outputs.float().contiguous().cpu().numpy(), after.cpu().numpy()
 
@@ -70,7 +73,8 @@ class OwnPolicy:
         memory, member = self.memory[situation.seat], np.array([situation.member])
         if situation.first:
             memory[:] = 0.0
-        (outputs,), memory[:] = self.network(situation.features[None], member, memory)
+        features, seed = situation.features[None], int(stream.position) + 1
+        (outputs,), memory[:] = self.network(features, member, memory, seed)
         controls, ranges = situation.controls, situation.control_ranges
         choice = self.chooser.act(outputs, situation.legal, ranges, controls, stream)
         return controls if len(controls) else choice

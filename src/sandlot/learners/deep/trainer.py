@@ -45,6 +45,8 @@ class DeepTrainer(BatchTrainer, Generic[Settings]):
 
     player_name = "actor"
     """Of the model that plays."""
+    is_on_policy = False
+    """If so, the network must learn as it played, and so stays in PyTorch's evaluation mode."""
 
     def __init__(self, settings: Settings, team: Team, seed: int, tensors: Tensors | None) -> None:
         self.settings, self.tuning, self.team, self.seed = settings, settings.tuning(), team, seed
@@ -111,7 +113,7 @@ class DeepTrainer(BatchTrainer, Generic[Settings]):
     def learn(self, experience: Experience, share_done: float) -> list[float]:
         key, is_own = subkey(self.seed, self.playing.steps), self.settings.own_code()
         self.rng = np.random.default_rng(key % 2**63)
-        self.playing.module.train()
+        self.playing.module.train(not self.is_on_policy)
         with (
             machine.threads(self.threads),
             machine.seeded(key, self.device) if is_own else nullcontext(),

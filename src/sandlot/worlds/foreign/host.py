@@ -25,6 +25,7 @@ class HostedGame:
         self._maker, self._seed, self._is_filmed = maker, 0, bool(more)
         self._env = importlib.import_module(maker.module).parallel_env(**maker.keywords | more)
         self._live: set[Any] = set()
+        self._gone: set[Any] = set()
         self._agents = list(self._env.possible_agents)
         self._spaces = [
             AgentSpaces(self._env.observation_space(it), self._env.action_space(it))
@@ -35,7 +36,7 @@ class HostedGame:
         return dict(zip(map(str, self._agents), self._spaces))
 
     def reset(self, seed: int) -> list[Outcome | None]:
-        self._seed, self._live = seed, set()
+        self._seed, self._live, self._gone = seed, set(), set()
         observations, infos = self._env.reset(seed=seed)
         return self._outcomes(observations, {}, {}, {}, infos)
 
@@ -64,6 +65,8 @@ class HostedGame:
         rewards, terminations, truncations, infos = others
         live, outcomes = set(self._env.agents), list[Outcome | None]()
         for agent, own in zip(self._agents, self._spaces):
+            if agent in live and agent in self._gone:
+                raise SandlotError(f"{agent} is among its agents after it has ended.")
             if live and agent not in live and agent not in self._live:  # gone, or yet to come
                 outcomes.append(None)
                 continue
@@ -75,6 +78,8 @@ class HostedGame:
             truncated = bool(truncations.get(agent)) and not terminations.get(agent)
             terminated = bool(terminations.get(agent)) or not (agent in live or truncated)
             outcomes.append(Outcome(features, mask, reward, terminated, truncated))
+            if terminated or truncated:
+                self._gone.add(agent)
         self._live = live
         return outcomes
 

@@ -1,5 +1,6 @@
 """The rules of a world whose game is an environment in a worker process."""
 
+import logging
 import weakref
 from collections.abc import Sequence
 from itertools import count
@@ -14,6 +15,8 @@ from sandlot.jit.records import Doubles, Flags, Floats, Records
 from sandlot.maths.streams import Stream, below
 from sandlot.worlds.foreign.messages import Maker, Outcome
 from sandlot.worlds.foreign.workers import Worker, worker
+
+log = logging.getLogger("sandlot.watch")
 
 _numbers = count()
 
@@ -44,7 +47,16 @@ class ForeignRules:
         self._has_controls = np.array([[bool(role.controls())] for role in roles])
         self._features = [np.zeros(len(role.features), np.float32) for role in roles]
         self._returns = np.zeros(len(roles))
-        self._is_stepping = False
+        self._is_stepping, self._draws = False, True
+
+    def picture(self) -> bytes:
+        """A JPEG, or nothing. A run's report must not be lost for want of one."""
+        try:
+            return bytes(self.game.ask("picture")) if self._draws else b""
+        except WorldFailedError as error:
+            log.warning("The replay shows only the agents. %s", error)
+            self._draws = False
+            return b""
 
     def twin(self, process: int) -> "ForeignRules":
         return ForeignRules(self._maker, self._roles, process)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
+from sandlot.core.codec import Codec
 from sandlot.core.role import Role
 from sandlot.core.spaces import Continuous, Discrete, Feature, Head, Image, Vector
 from sandlot.errors import SandlotError
@@ -54,6 +55,40 @@ class AgentSpaces(NamedTuple):
         if isinstance(self.observation, spaces.Dict):
             return [it for it in self.observation.items() if it[0] != _MASK]
         return [(None, self.observation)]
+
+
+class ForeignCodec(Codec):
+    """Many observations are a sequence of them. Many actions are an array, or else a list."""
+
+    def __init__(self, role: Role, own: AgentSpaces) -> None:
+        super().__init__(role)
+        self._own = own
+
+    def features(self, observations: Any) -> Floats:
+        if _is_one(self._own.observation, observations):
+            return self._own.features(observations)
+        return np.array([self.features(it) for it in observations])
+
+    def mask(self, observations: Any) -> Any:
+        if not _is_one(self._own.observation, observations):
+            return np.array([self.mask(it) for it in observations])
+        legal = self._own.mask(observations, {})
+        return np.ones(len(self.role.actions), np.bool_) if legal is None else legal
+
+    def actions(self, numbers: Floats) -> Any:
+        if numbers.ndim == 1:
+            return self._own.action_of(numbers)
+        each = [self.actions(it) for it in numbers]
+        return each if self._own.action.shape is None else np.array(each)
+
+
+def _is_one(space: spaces.Space[Any], given: Any) -> bool:
+    """Is this one observation, and not a sequence of them?"""
+    if isinstance(space, spaces.Dict):
+        return isinstance(given, Mapping)
+    if isinstance(space, spaces.Tuple):
+        return isinstance(given, tuple) and all(map(_is_one, space, given))
+    return np.ndim(given) <= len(space.shape or ())
 
 
 def _block(name: str, space: spaces.Space[Any]) -> Image | Vector:

@@ -3,13 +3,11 @@
 import json
 import re
 import sys
-from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, ClassVar
 
-import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
 from sandlot.core.role import Role
@@ -17,10 +15,9 @@ from sandlot.core.scene import Backdrop, Shape, disc, picture
 from sandlot.core.world import LONGEST_EPISODE, Metric, Place, World
 from sandlot.errors import SandlotError
 from sandlot.files.own_code import look_up, module_and_attribute
-from sandlot.jit.records import Floats
 from sandlot.worlds.foreign.messages import Maker
 from sandlot.worlds.foreign.rules import ForeignRules, RemoteGame
-from sandlot.worlds.foreign.spaces import AgentSpaces
+from sandlot.worlds.foreign.spaces import AgentSpaces, ForeignCodec
 
 _NETWORKS = {"hidden": (64, 64), "gamma": 0.95}
 
@@ -75,18 +72,16 @@ class ForeignWorld(World):
         maker = Maker(self.module, self.folder, dict(self.model_extra or {}))
         return ForeignRules(maker, [place.role for place in self.places()])
 
-    def flat_observations(self, seat: int, observations: Any) -> Floats:
-        own = _described(self.module, self.folder, json.dumps(self.model_extra))[1][seat]
-        if isinstance(observations, Mapping) or np.shape(observations) == own.observation.shape:
-            return own.features(observations)
-        return np.array([self.flat_observations(seat, it) for it in observations])
+    def codec(self, seat: int) -> ForeignCodec:
+        places, agents = _described(self.module, self.folder, json.dumps(self.model_extra))
+        return ForeignCodec(places[seat].role, agents[seat])
 
     def backdrop(self) -> Backdrop:
         return Backdrop(0j, 1 + 1j, "#ffffff", [], ticks_a_second=10)
 
     def figures(self, rules: ForeignRules) -> list[Shape]:
         """Its own picture. One that draws none gets a disc for each agent, to click on."""
-        if jpeg := rules.game.ask("picture"):
+        if jpeg := rules.picture():
             return [picture(0j, 1 + 1j, jpeg)]
         count = len(self.places())
         return [

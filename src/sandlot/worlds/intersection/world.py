@@ -41,11 +41,14 @@ class Intersection(World):
     learner_defaults = MappingProxyType(
         {
             "ppo": {
+                "hidden": (128, 128),
                 "critic_hidden": (64, 64),
+                "batch": 65_536,
+                "minibatch": 2048,
                 "epochs": 1,
                 "gamma": 0.992,
                 "lesson_episodes": 600,
-                "learning_rate": 1e-3,
+                "learning_rate": 2e-3,
                 "trace_decay": 0.9,
                 "entropy": 0.01,
             }

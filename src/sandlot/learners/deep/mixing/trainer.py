@@ -23,6 +23,9 @@ from sandlot.nn.distributions import ILLEGAL
 from sandlot.runtime.batch import Batch
 from sandlot.runtime.rows import Rows
 
+_CANCELLED = 20
+"""So many rewards do not add up to nothing by chance."""
+
 
 class TeamSteps(NamedTuple):
     """The ticks at which any member decides or ends. The others hold their latest decisions."""
@@ -114,7 +117,7 @@ class MixingTrainer(ReplayTrainer[Mixing]):
             actions = played.where(self.tensor(experience.deciding), best)
             ahead = values[rows, best[rows].where(self.tensor(steps.is_new), actions[rows])]
             team_values = self._mix(ahead * counts, states).cpu().numpy()
-        unit = self._unit_for(steps)
+        unit = self._unit_for(steps, experience)
         trace = steps.rewards / np.float32(unit), steps.discounts, steps.goes_on
         targets = self.tensor(lambda_returns(team_values, *trace, settings.trace_decay))
 
@@ -131,11 +134,16 @@ class MixingTrainer(ReplayTrainer[Mixing]):
             losses.append(loss.detach())
         return losses, unit * float(team_values[steps.goes_on].mean())
 
-    def _unit_for(self, steps: TeamSteps) -> float:
+    def _unit_for(self, steps: TeamSteps, experience: Experience) -> float:
         if not self._unit[0]:
             nothing = np.zeros_like(steps.rewards)
             returns = lambda_returns(nothing, steps.rewards, steps.discounts, steps.goes_on, 1.0)
             self._unit[0] = np.sqrt(np.square(returns[steps.goes_on]).mean())
+            if not steps.rewards.any() and np.count_nonzero(experience.rewards) > _CANCELLED:
+                raise SandlotError(
+                    f"{self.settings.name} learns from a team's mean reward, and these seats' "
+                    "rewards cancel out. If they are rivals, give the others to --vs."
+                )
         return float(self._unit[0]) or 1.0
 
     def policy(self) -> Tensors:

@@ -35,6 +35,7 @@ class PPOTrainer(DeepTrainer[PPO]):
         "value_loss",
         "explained_variance",
     )
+    is_on_policy = True
 
     def __init__(self, settings: PPO, team: Team, seed: int, tensors: Tensors | None) -> None:
         self.needs_state = settings.central_critic
