@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +44,7 @@ def test_every_role_learns_and_plays_as_a_function_of_the_environments_own_obser
     masked = {"observation": 2, "action_mask": np.array([1, 0, 0, 0], np.int8)}
     assert run.policy()([masked] * 3).tolist() == [1, 1, 1]
     aims = run.policy("aimer", seed=0)(np.tile([[0.5, 2]], (200, 1, 1)))
-    assert all(map(run.plan.world.codec(1)._own.action.contains, aims))
+    assert all(map(sys.modules["odd_env"].ACTIONS["aimer"].contains, aims))
     assert np.mean(aims, axis=0).ravel() == pytest.approx([0.5, 1], abs=0.15)
     assert "--trust odd_env" in command("resume", run).stderr
 
