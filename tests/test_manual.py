@@ -23,7 +23,7 @@ def test_the_commands_and_code_run(page):
     shutil.copytree(EXAMPLES, "examples")
     text, ran = (EXAMPLES.parent / page).read_text("utf-8"), 0
     for kind, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
-        if file := re.match(r"# (\w+\.\w+)\n", block):
+        if file := re.match(r"# ([\w-]+\.\w+)\n", block):
             Path(file[1]).write_text(block, "utf-8")
         elif kind == "python":
             subprocess.run([sys.executable, "-c", block], check=True)

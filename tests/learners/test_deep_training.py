@@ -12,6 +12,8 @@ import pytest
 
 import sandlot
 from helpers import COMMAND, Chain, command, resume, train
+from sandlot.evaluation import batched
+from sandlot.evaluation.evaluation import arrange_match
 from sandlot.learners.deep.experience import Experience, Replay, lambda_returns
 from sandlot.runs.plan import Plan, layered
 from sandlot.training.session import Session
@@ -80,7 +82,7 @@ def test_a_central_critic_sees_every_seat_and_the_policy_only_its_own():
 
 
 def test_sequences_start_from_the_memory_that_the_whole_episode_gives():
-    session = session_of("keepaway", {"network": "gru", "shared": False})
+    session = session_of("keepaway", {"network": "gru", "shared": False, "device": "cpu"})
     seen, network = first_experience(session), session.trainers["player"].playing.module
     for it in network.parameters():
         torch.nn.init.normal_(it, std=0.2)
@@ -141,7 +143,8 @@ class Noisy(torch.nn.Module):
         self.layers = torch.nn.Sequential(*layers, torch.nn.Linear(8, outputs))
 
     def forward(self, inputs):
-        return self.layers(inputs) + torch.rand(1, self.layers[-1].out_features) * self.noise
+        outputs = self.layers(inputs)
+        return outputs + torch.rand_like(outputs[:1]) * self.noise
 
 
 class Dropping(Noisy):
@@ -198,7 +201,7 @@ def test_the_critics_own_process_gives_the_same_bits(monkeypatch):
     is_ready, waits, runs = CriticProcess.is_ready, [], []
     monkeypatch.setattr(CriticProcess, "is_ready", once_ready)
     for threads in (1, 2):
-        settings = {"learner": {**SMALL, "batch": 100, "threads": threads}}
+        settings = {"learner": {**SMALL, "batch": 100, "threads": threads, "device": "cpu"}}
         runs.append(train(Chain, "ppo", episodes=3000, settings=settings).path / EXACT[0])
     assert len(waits) > 20
     assert all(waits)
@@ -288,3 +291,14 @@ def test_without_pytorch_training_says_what_to_install_and_a_saved_network_plays
     assert (done.returncode, 'pip install ".[deep]"' in done.stderr) == (2, True)
     run = train("keepaway", "ppo", ticks=2000, settings={"learner": {**SMALL, "network": "gru"}})
     assert without_torch("eval", "keepaway", str(run), "--episodes", "3").returncode == 0
+
+
+def test_a_network_of_ones_own_is_judged_in_batches_on_the_episodes_of_a_lone_game(monkeypatch):
+    own = {**SMALL, "network": Dropping, "hidden": None}
+    run = train("keepaway", "ppo", ticks=3000, settings={"learner": own})
+    monkeypatch.setattr(type(run.plan.world), "most_games", 4)
+    options = {"episodes": 10, "vs": ["hand-coded", "random"]}
+    assert batched.suits(arrange_match("keepaway", run).seating())
+    together = sandlot.evaluate("keepaway", run, **options)
+    monkeypatch.setattr(batched, "suits", lambda seating: False)
+    assert sandlot.evaluate("keepaway", run, **options) == together

@@ -51,7 +51,7 @@ def test_the_autoencoders_loss_is_that_worked_out_by_hand():
 
 
 def test_pretraining_makes_each_layer_sparse():
-    learner = Autoencoder(sparsity_penalty=30.0, pretraining_steps=300)
+    learner = Autoencoder(sparsity_penalty=30.0, pretraining_steps=300, device="cpu")
     trainer, values = (
         learner.trainer(Team.of(Chain(), 0, 1), 0, None),
         torch.linspace(-2, 2, 200)[:, None],

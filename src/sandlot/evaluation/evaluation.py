@@ -10,6 +10,7 @@ import numpy as np
 from sandlot.core.player import Player
 from sandlot.core.world import Metric, World
 from sandlot.errors import SandlotError, checked_count
+from sandlot.evaluation import batched
 from sandlot.evaluation.per_episode import checked_target, write_episodes
 from sandlot.evaluation.seating import Seating, fixed_player, seat_players
 from sandlot.evaluation.statistics import Estimate, estimate_mean
@@ -226,6 +227,8 @@ def judge_seated(
 def play_seated(
     world: World, seating: Seating, seed: int, episodes: int, advance: Callable[[float], None]
 ) -> Episodes:
+    if batched.suits(seating):
+        return batched.play(world, seating, seed, episodes, advance)
     game = Game(world, seating.players, seating.lineups)
     game.start(seed, Purpose.EVALUATION)
     clock, results, spell = game.buffers.clock, [], spells()

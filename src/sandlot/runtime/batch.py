@@ -14,7 +14,7 @@ from sandlot.core.world import World
 from sandlot.errors import SandlotError, checked_count, unknown
 from sandlot.jit.decorators import ENABLED
 from sandlot.jit.program import Link, Program
-from sandlot.jit.records import Doubles, Floats, column
+from sandlot.jit.records import Doubles, Floats, Integers, column
 from sandlot.maths.streams import subkey
 from sandlot.runtime.batch_kernels import (
     AT_RANDOM,
@@ -121,10 +121,10 @@ class Batch:
         self._phases[:] = Phase.STOPPED if self._dense else Phase.STARTING
         self._unanswered = 0
 
-    def play_once(self, seed: int, episodes: range, odds: Doubles) -> None:
-        """For training: each game is to play one of these episodes, to its end, and then stop."""
+    def play_once(self, seed: int, purpose: Purpose, episodes: range, odds: Doubles) -> None:
+        """Each game is to play one of these episodes, to its end, and then stop."""
         options, count = self._options, len(episodes)
-        options.key, options.plays_out = subkey(seed, Purpose.TRAINING.value), True
+        options.key, options.plays_out = subkey(seed, purpose.value), True
         options.episodes, options.episode_stride = episodes.stop, self.num_envs
         options.chunk_size = -(-count // len(self._row_counts))  # every thread gets its share
         column(self._slots, "next_episode")[:] = episodes.start + np.arange(self.num_envs)
@@ -232,6 +232,16 @@ class Batch:
     def earned(self) -> Doubles:
         """[game, seat]: the rewards of the episode so far, undiscounted."""
         return column(self._copies.stacked.seat_states, "earned")
+
+    @property
+    def occupants(self) -> Integers:
+        """[game, seat]: the index of its player."""
+        return column(self._copies.stacked.seat_states, "player")
+
+    @property
+    def stream_positions(self) -> Integers:
+        """[game, seat], as a view."""
+        return column(self._copies.stacked.streams, "position")
 
     def mean_metrics(self, game: int, seats: Sequence[int]) -> dict[str, float]:
         means = self._copies.stacked.metrics[game, seats].mean(axis=0).tolist()

@@ -22,6 +22,7 @@ from sandlot.maths.streams import subkey
 from sandlot.runs.plan import Plan
 from sandlot.runs.standings import RoundStart
 from sandlot.runtime.batch import Batch, usual_threads
+from sandlot.runtime.game import Purpose
 from sandlot.runtime.loop import Episodes
 from sandlot.runtime.rows import Rows
 
@@ -115,7 +116,7 @@ class Rounds:
 
     def _play_wave(self, world: World, episodes: range, odds: Doubles, share: float) -> Episodes:
         batch = self.batch_for(world, len(episodes))
-        batch.play_once(self._seed, episodes, odds)
+        batch.play_once(self._seed, Purpose.TRAINING, episodes, odds)
         key = subkey(self._seed, -episodes.start - 2)  # no purpose has such a number
         actors = [it.trainer.actor(batch, it.seats, key, share) for it in self._sides]
         members = [member_numbers(it.seats, len(world.places())) for it in self._sides]

@@ -21,8 +21,9 @@ from sandlot.worlds.intersection.laws import Laws, density_by_direction, measure
 from sandlot.worlds.intersection.senses import mirrored_features
 
 _QUICK_DIVISOR, _TRIPS, _POINTS, _BINS = 200, 6000, 40, 160
-_PUBLISHED = {"hidden": [256, 256], "minibatch": 1024, "learning_rate": 1e-3}
-_SMALL = {"hidden": [64, 64], "minibatch": 1024, "learning_rate": 3e-3}
+_BATCHES = {"batch": 16_384, "minibatch": 1024}
+_PUBLISHED = {**_BATCHES, "hidden": [256, 256], "learning_rate": 1e-3}
+_SMALL = {**_BATCHES, "hidden": [64, 64], "learning_rate": 3e-3}
 _FEWER_SEEDS = 3
 # Fewer cars make fewer decisions a tick, so each arm's ticks give about as many decisions.
 _ARMS: dict[str, dict[str, Any]] = {

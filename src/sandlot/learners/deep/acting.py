@@ -19,6 +19,7 @@ from sandlot.runtime.rows import Rows
 
 Forward: TypeAlias = Callable[[Floats, Integers, Floats, int], tuple[Floats, Floats]]
 """From features, members and memories, a row each, and a seed, to outputs and new memories."""
+_KEYED = np.zeros(0, np.int64)
 
 
 class _Sheet(NamedTuple):
@@ -27,6 +28,8 @@ class _Sheet(NamedTuple):
     legal: Flags
     outputs: Floats
     actions: Floats
+    positions: Integers
+    """Of each row's random stream. With none, the key decides."""
 
 
 class _Dice(NamedTuple):
@@ -59,22 +62,26 @@ class Actor:
         widths = len(role.features), self._outputs, self._controls
         features, outputs, actions = (np.zeros((0, it), np.float32) for it in widths)
         legal = np.zeros((0, len(role.actions)), np.bool_)
-        sheet = _Sheet(Row.many(0), features, legal, outputs, actions)
+        sheet = _Sheet(Row.many(0), features, legal, outputs, actions, _KEYED)
         self._program = (
             Program("a network", _forward_and_draw, sheet, dice, network, members, memory)
             if isinstance(network, Network)
             else Program("the draws", _draw, sheet, dice)
         )
 
-    def __call__(self, rows: Rows) -> tuple[Floats, Floats]:
-        """Actions [row, control], and the network's outputs. An ended seat's mean nothing."""
+    def __call__(self, rows: Rows, positions: Integers = _KEYED) -> tuple[Floats, Floats]:
+        """Actions [row, control], and the network's outputs. An ended seat's mean nothing.
+
+        Given the `positions` of the rows' own streams, it draws from those, and moves them on.
+        """
         actions = np.zeros((len(rows), self._controls), np.float32)
         if isinstance(self._network, Network) or not rows.deciding.any():
             outputs = np.zeros((len(rows), self._outputs), np.float32)
         else:
             outputs = self._outputs_of(self._network, rows)
         records: Any = rows.records
-        self._program.rebind(0, _Sheet(records, rows.observation, rows.mask, outputs, actions))
+        sheet = _Sheet(records, rows.observation, rows.mask, outputs, actions, positions)
+        self._program.rebind(0, sheet)
         self._program()
         return actions, outputs
 
@@ -121,8 +128,11 @@ def _draw(unused: int, also_unused: int, sheet: _Sheet, dice: _Dice) -> int:
     for index in range(len(sheet.rows)):
         row, action = sheet.rows[index], sheet.actions[index]
         if row.deciding:
-            dice.stream.position = subkey(subkey(subkey(dice.key, row.episode), row.seat), row.tick)
+            keyed = subkey(subkey(subkey(dice.key, row.episode), row.seat), row.tick)
+            dice.stream.position = sheet.positions[index] if len(sheet.positions) else keyed
             outputs, legal = sheet.outputs[index], sheet.legal[index]
             choice = dice.chooser.act(outputs, legal, dice.ranges, action, dice.stream)
             action[0] += choice
+            if len(sheet.positions):
+                sheet.positions[index] = dice.stream.position
     return 0

@@ -7,7 +7,9 @@ import numpy as np
 import torch
 
 from sandlot.core.player import Situation, Team, Tensors
+from sandlot.core.role import Role
 from sandlot.jit.records import Floats, Integers
+from sandlot.learners.deep.acting import Actor
 from sandlot.learners.deep.machine import seeded, threads
 from sandlot.learners.deep.settings import DeepLearner
 from sandlot.learners.deep.standardiser import Standardiser
@@ -68,6 +70,11 @@ class OwnPolicy:
     def twin(self) -> "OwnPolicy":
         """For another game."""
         return OwnPolicy(self.network, self.chooser, len(self.memory))
+
+    def actor(self, role: Role, members: Integers, games: int, key: int) -> Actor:
+        """For many games at once."""
+        memory = np.zeros((games, len(members), self.memory.shape[-1]), np.float32)
+        return Actor(role, self.network, self.chooser, key, members, memory)
 
     def choose(self, situation: Situation, stream: Stream) -> int | Floats:
         memory, member = self.memory[situation.seat], np.array([situation.member])

@@ -116,6 +116,8 @@ class DeepTrainer(BatchTrainer, Generic[Settings]):
         self.playing.module.train(not self.is_on_policy)
         with (
             machine.threads(self.threads),
+            # cuDNN has no gradient for a recurrent layer that is in evaluation mode.
+            torch.backends.cudnn.flags(not (is_own and self.is_on_policy), deterministic=True),
             machine.seeded(key, self.device) if is_own else nullcontext(),
         ):
             diagnostics = self.fit(experience, share_done)
