@@ -17,7 +17,7 @@ from sandlot.evaluation.evaluation import arrange_match
 from sandlot.maths.streams import subkey
 from sandlot.runtime.game import Game, Purpose
 from sandlot.worlds.tanks import piloting
-from sandlot.worlds.tanks.rules import cockpit_of
+from sandlot.worlds.tanks.helm import cockpit_of
 
 GAUGES = ("heading", "gun_heading", "radar_heading", "velocity", "energy", "gun_heat", "gun_turn")
 ORDERS = ("distance", "body_turn", "gun_turn", "radar_turn", "fire")
@@ -38,7 +38,9 @@ def rehearsal(tmp_path_factory):
         pytest.skip("There is no javac")
     folder, source = tmp_path_factory.mktemp("classes"), Path(__file__).with_name("java")
     shutil.copytree(JAVA, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.java"))
-    subprocess.run(["javac", "-cp", folder, "-d", folder, *source.rglob("*.java")], check=True)
+    subprocess.run(
+        ["javac", "-cp", folder, "-d", folder, *source.rglob("Rehearsal.java")], check=True
+    )
     return ["java", "-XX:TieredStopAtLevel=1", "-cp", folder, "sandlot.Rehearsal"]
 
 
@@ -75,7 +77,10 @@ def played(run, seat, rounds):
                     values = (event[it] * 1 for it in EVENT_FIELDS[event.kind])
                     told.append(f"{Kind(event.kind).name.lower()} {' '.join(map(str, values))}")
             told.append("command 0")
-            place, cockpit = game.buffers.seats[seat], copy.deepcopy(cockpit_of(game.rules, seat))
+            place, cockpit = (
+                game.buffers.seats[seat],
+                copy.deepcopy(cockpit_of(game.rules.helm, arena, seat)),
+            )
             piloting.command(cockpit, match.world.controls == "fine", place.action)
             done.append(
                 [place.action if place.deciding else -1, *(cockpit.me[it] for it in ORDERS)]
@@ -148,6 +153,12 @@ def test_a_name_that_java_cannot_take_is_refused(name):
     with pytest.raises(sandlot.SandlotError, match="A robot cannot be named"):
         sandlot.export(train("tanks", ticks=1), "robocode", name=name)
     assert not list(Path().glob("*.jar"))
+
+
+@pytest.mark.parametrize("version", ["", "1 0", "1_0", "1,0", "1" * 11])
+def test_a_version_that_robocode_would_misread_is_refused(version):
+    with pytest.raises(sandlot.SandlotError, match="version cannot be"):
+        sandlot.export(train("tanks", ticks=1), "robocode", version=version)
 
 
 def test_the_default_name_comes_from_the_folder():

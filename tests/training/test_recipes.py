@@ -125,4 +125,6 @@ def test_a_shipped_recipe_is_found_by_name():
         train("keepaway", recipe="imitatoin")
     for world in sandlot.catalogue()["worlds"]:
         for name in recipes.shipped(world):
-            assert train(world, recipe=name, ticks=100).plan.learner.name == "ppo"
+            short = {"time_limit": 50, "rounds": 1} if name == "best" else {}
+            run = train(world, recipe=name, ticks=100, **short)
+            assert run.plan.learner.name == ("hindsight" if name == "best" else "ppo")

@@ -40,6 +40,9 @@ def values_for(field):
 def test_features_keep_their_ranges_and_nothing_is_nan(name, data):
     kind = world_class(name)
     fields = {key: values_for(field) for key, field in kind.model_fields.items()}
+    if name == "tanks":  # the full controls and pixels have tests of their own
+        fields |= {"controls": st.sampled_from(["chapter", "fine"]), "senses": st.just("features")}
+        fields["rounds"] = st.integers(1, 20)
     world = kind.parse(data.draw(st.fixed_dictionaries(fields)))
     roles = [place.role for place in world.places()]
     script = Player(script=int(data.draw(st.sampled_from(list(roles[0].scripts.values())))))

@@ -94,6 +94,10 @@ TRIALS = {
             "team_size": 5,
             "rules": "1.11.1",
             "controls": "fine",
+            "senses": "pixels",
+            "rounds": 2,
+            "width": 400,
+            "height": 1000,
             "energy_reward": 1,
             "win_reward": 1,
             "time_limit": 20,
@@ -123,6 +127,7 @@ VARIANTS = [
     pytest.param(name, changes, id=f"{name}-{label}")
     for name, trial in TRIALS.items()
     for label, changes in (("usual", {}), ("other", trial.other_values | {"time_limit": 300}))
+    for changes in [changes | ({"senses": "features"} if "senses" in changes else {})]
 ]
 
 
@@ -312,7 +317,7 @@ def test_memory_stays_flat(world):
     assert held[1] - held[0] < 20_000  # NumPy keeps a few small buffers
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", [it for it in LEARNERS if it != "hindsight"])
 def test_every_learner_trains_saves_and_plays_in_it(world, learner):
     settings = {}
     if is_deep := issubclass(learner_class(learner), DeepLearner):

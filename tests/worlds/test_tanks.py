@@ -69,7 +69,7 @@ def test_the_scripted_gun_spares_team_mates():
         world, hits = Tanks(team_size=5), []
         players = [RANDOM, Player(script=SCRIPTS["sittingduck"])]
         game = Game(world, players, [[(it.side, 0) for it in world.places()]], tick_by_tick=True)
-        game.rules.contacts.mate[game.rules.contacts.mate] = knows_them
+        game.rules.helm.contacts.mate[game.rules.helm.contacts.mate] = knows_them
         arena = game.rules.arena
         while game.buffers.clock.episode < 5:
             game.play()
@@ -104,6 +104,47 @@ def test_earlier_copies_are_among_the_opponents_and_survive_a_resume():
     assert max(sizes, key=sizes.get) == "player"
     assert list(whole.squads) == ["player"]
     assert 0.35 < sandlot.evaluate("tanks", whole, vs="self").metrics["score_share"].mean < 0.65
+
+
+@pytest.mark.parametrize("team_size", [1, 2])
+def test_a_battle_is_its_rounds_and_a_sample_robot_begins_each_afresh(team_size):
+    def judged(rounds):
+        options = {"rounds": rounds, "episodes": 600 // rounds, "team_size": team_size}
+        return sandlot.evaluate("tanks", "hand-coded", vs="tracker", **options)
+
+    lone, battles = judged(1), judged(20)
+    assert battles.ticks == pytest.approx(600 * battles.metrics["turns"].mean)
+    for name in ("win_rate", "turns", "score"):
+        assert battles.metrics[name].mean == pytest.approx(lone.metrics[name].mean, rel=0.1)
+
+
+def test_the_time_limit_ends_each_round_of_a_battle():
+    result = sandlot.evaluate("tanks", "random", episodes=2, rounds=3, time_limit=20)
+    assert (result.ticks, result.cut_short, result.metrics["win_rate"].mean) == (120, 2, 0)
+
+
+def test_pixels_show_each_tank_where_it_is():
+    game = game_of(world := Tanks(senses="pixels"), RANDOM, tick_by_tick=True)
+    for _ in range(10):
+        game.play()
+    for robot, place in zip(game.rules.arena.robots, (200 + 300j, 760 + 42.857j)):
+        robot.position, robot.velocity = place, 0
+    game.rules.helm.contacts[1].place, game.rules.helm.contacts[1].velocity = place, 0
+    image = world.places()[0].role.split(game.sense(0))["field"]
+    assert np.argwhere(image > 0.01).tolist() == [[7, 5, 0], [13, 19, 1]]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"controls": "full", "team_size": 2}, "for duels"),
+        ({"controls": "fine", "senses": "pixels"}, "chapter's controls"),
+        ({"rounds": 200, "time_limit": 100_000}, "at most 2,000,000"),
+    ],
+)
+def test_settings_that_do_not_go_together_are_refused(settings, message):
+    with pytest.raises(sandlot.SandlotError, match=message):
+        sandlot.parallel_env("tanks", **settings)
 
 
 def test_copies_cannot_fill_another_role():

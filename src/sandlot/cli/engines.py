@@ -38,29 +38,45 @@ def export(
     run: Annotated[Path, Argument(metavar="RUN")],
     to: Annotated[str, Option(metavar="FORMAT", help="robocode, onnx, q.txt or tensorboard.")],
     name: Annotated[str | None, Option(help="Such as Ace or me.Ace.")] = None,
+    version: Annotated[str | None, Option(help="The robot's. The default is 1.0.")] = None,
     team: Annotated[bool, Option("--team", help="A team of robots, not one.")] = False,
     out: Annotated[Path, Option(metavar="DIR")] = Path(),
     trust: options.Trust = None,
 ) -> None:
     """Write a run's policy as a file that another program loads."""
-    print(f"Wrote {sandlot.export(run, to, name=name, team=team, out=out)}.")
+    path = sandlot.export(run, to, name=name, version=version, team=team, out=out)
+    print(f"Wrote {path}.")
 
 
 @app.command()
 def battle(
     robot: Annotated[str, Argument(metavar="ROBOT", help="A run, a sample, a jar or JAR:NAME.")],
-    vs: Annotated[str, Option(metavar="ROBOT")],
-    rounds: int = 100,
+    vs: Annotated[list[str], Option(metavar="ROBOT", help="Repeat it for a ladder.")],
+    rounds: Annotated[int | None, Option(help="In a battle: 100, or in a series 35.")] = None,
+    battles: Annotated[int | None, Option(help="A series of so many against each.")] = None,
     team_size: Annotated[int | None, Option(help="The default is the larger side's.")] = None,
     robocode: Annotated[Path | None, Option(metavar="DIR", help="Where it is installed.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Fight in the real Robocode, headless."""
+    from sandlot.deploy.robocode.battles import Ladder  # slow to import
+
     with working() as watcher:
         result = sandlot.battle(
-            robot, vs, rounds=rounds, team_size=team_size, robocode=robocode, watcher=watcher
+            robot,
+            vs,
+            rounds=rounds,
+            battles=battles,
+            team_size=team_size,
+            robocode=robocode,
+            watcher=watcher,
         )
-    print_json(result.as_json()) if as_json else printing.battle(result)
+    if as_json:
+        print_json(result.as_json())
+    elif isinstance(result, Ladder):
+        printing.ladder(result)
+    else:
+        printing.battle(result)
 
 
 @app.command()

@@ -13,7 +13,7 @@ from rich.text import Text
 if TYPE_CHECKING:
     from sandlot.checks.benchmarks import Speed
     from sandlot.deploy.rcssserver.playing import Visit
-    from sandlot.deploy.robocode.battles import Battle
+    from sandlot.deploy.robocode.battles import Battle, Ladder
     from sandlot.engines.replays import Replay
     from sandlot.evaluation.evaluation import Evaluation
     from sandlot.evaluation.tournaments import Tournament
@@ -81,6 +81,18 @@ def evaluation(result: "Evaluation") -> None:
     table(["Metric", "Mean (95% interval)"], result.metrics.items())
     print(f"{counted(result.episodes, 'episode')}, {result.ticks:,} ticks{result.against()}.")
     lines(result.remarks())
+
+
+def ladder(result: "Ladder") -> None:
+    rows = [*result.opponents.items(), *[("Mean", result)] * (len(result.opponents) > 1)]
+    table(["Against", *result.metrics], [(name, *it.metrics.values()) for name, it in rows])
+    means = "Means and 95% intervals" if len(result.shares) > 1 else "Results"
+    battles = counted(result.episodes // len(result.opponents), "battle")
+    print(
+        f"{means} over {battles} of {counted(result.rounds, 'round')} a pair, "
+        f"in {result.engine}{result.sides()}. "
+        f"The robots of both sides skipped {counted(result.skipped_turns, 'turn')}."
+    )
 
 
 def battle(result: "Battle") -> None:

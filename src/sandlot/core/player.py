@@ -119,6 +119,8 @@ class Team(NamedTuple):
     time_limit: int
     state: tuple[Feature, ...] = ()
     """The world's global state."""
+    hindsight_ticks: int = 0
+    """The oldest decision that the world reviews."""
 
     @classmethod
     def of(cls, world: World, seat: int, members: int) -> "Team":
@@ -126,7 +128,7 @@ class Team(NamedTuple):
         places = world.places()
         widest = max(len(place.role.features) for place in places)
         sizes = members, len(places), widest, world.longest_episode()
-        return cls(places[seat].role, *sizes, world.state_features())
+        return cls(places[seat].role, *sizes, world.state_features(), world.hindsight_ticks())
 
 
 def _adopt(cls: type, method: str, *, released_as: str) -> None:

@@ -70,6 +70,18 @@ class Readers(NamedTuple):
         return self.scripts is None or script in self.scripts
 
 
+class Defaults(NamedTuple):
+    """See the class variables of `World`."""
+
+    learner: str
+    learner_settings: Mapping[str, Mapping[str, Any]]
+    ticks: int
+    episodes: int
+    most_games: int
+    copy_episodes: int | None = None
+    """For `--vs self` and leagues, if its episodes are long."""
+
+
 class Seat(Record):
     """What passes between the rules and a seat. The loop clears `reward`, `deciding` and `cut`."""
 
@@ -94,8 +106,10 @@ class Rules(Protocol):
 
     `legal[seat, action]` starts each episode with all of the seat's actions allowed.
 
-    Two methods are optional. A world with `global_features` writes them in `sense_globally(state)`.
+    Three methods are optional. With `global_features`, `sense_globally(state)` writes them.
     If a role has controls, its scripts write them in `control(seat, script, stream, controls)`.
+    With `hindsight_ticks`, `review(seat, values)` may write what actions of one of the seat's
+    decisions turned out to be worth. It returns how many ticks ago that was, or -1 for none.
     """
 
     def reset(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
@@ -175,6 +189,15 @@ class World(Named):
         """In ticks."""
         return self.time_limit
 
+    def usual(self) -> Defaults:
+        """A world whose settings change what suits it says so here."""
+        sizes = self.default_ticks, self.default_episodes, self.most_games
+        return Defaults(self.default_learner, self.learner_defaults, *sizes)
+
+    def hindsight_ticks(self) -> int:
+        """The oldest decision that its rules review. With 0, they review none."""
+        return 0
+
     def global_features(self) -> tuple[Feature, ...]:
         """The world's own global state, for critics, if it offers one."""
         return ()
@@ -193,6 +216,10 @@ class World(Named):
     def idle_settings(self, readers: Readers) -> dict[str, str]:
         """Those that can have no effect, given the others, each with the reason."""
         return {}
+
+    def hint_for(self, player: str) -> str:
+        """To add to the error, when no player has this name under these settings."""
+        return ""
 
     def script_names(self) -> set[str]:
         return {name for role in self.roles().values() for name in role.scripts}

@@ -17,14 +17,20 @@ FORMATS = ("robocode", "q.txt", "tensorboard", "onnx")
 
 
 def export(
-    run: PathLike, to: str, *, name: str | None = None, team: bool = False, out: PathLike = "."
+    run: PathLike,
+    to: str,
+    *,
+    name: str | None = None,
+    version: str | None = None,
+    team: bool = False,
+    out: PathLike = ".",
 ) -> Path:
     """Write a file into the folder `out`. A `team` is the run's, or five if it fought duels."""
     if to not in FORMATS:
         raise unknown("format", to, FORMATS)
     opened = load(run)
-    if to != "robocode" and (name is not None or team):
-        raise SandlotError("--name and --team are for --to robocode.")
+    if to != "robocode" and (name is not None or version is not None or team):
+        raise SandlotError("--name, --version and --team are for --to robocode.")
     if Path(out).suffix in (".jar", ".txt", ".onnx") and not Path(out).is_dir():
         raise SandlotError(f"--out takes a folder, and {out} looks like a file.")
     if to == "tensorboard":
@@ -36,12 +42,13 @@ def export(
         files = {to: table_text(opened).encode()}
     else:
         trained = int(getattr(opened.plan.world, "team_size", 1))
-        jar = pack(opened, name, 1 if not team else trained if trained > 1 else FULL_TEAM)
+        tanks = 1 if not team else trained if trained > 1 else FULL_TEAM
+        jar = pack(opened, name, tanks, version)
         files = {jar.file_name: jar.content}
     paths = {Path(out, file): content for file, content in files.items()}
     for path, content in paths.items():
         if path.exists() and path.read_bytes() != content:
-            remedy = "--name or --out" if to == "robocode" else "--out"
+            remedy = "--version, --name or --out" if to == "robocode" else "--out"
             raise SandlotError(
                 f"{path} exists, and differs. Remove it, or choose another {remedy}."
             )

@@ -31,7 +31,7 @@ def suits(seating: Seating) -> bool:
 def play(
     world: World, seating: Seating, seed: int, episodes: int, advance: Callable[[float], None]
 ) -> Episodes:
-    games, results = min(episodes, world.most_games), []
+    games, results = min(episodes, world.usual().most_games), []
     actors = _actors(world, seating, games, seed)
     players = [OUTSIDE if n in actors else it for n, it in enumerate(seating.players)]
     threads, odds = usual_threads(world, games), np.ones(len(seating.lineups))

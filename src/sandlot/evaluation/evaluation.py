@@ -158,7 +158,7 @@ def _lined_up_as_trained(match: Match, run: Run, *, chose_vs: bool) -> Match:
     setup, notes = setup.changed({"vs": vs, "seats": kept | setup.seats}), list(trained.notes)
     label = brief(match.player, world)
     if not chose_vs and vs != trained.setup.vs:
-        rivals = " or ".join(brief(name, world) for name in trained.setup.vs)
+        rivals = " or ".join(brief(name, world) for name in dict.fromkeys(trained.setup.vs))
         notes.append(f"{label} was trained against {rivals}, not {vs[0]}. --vs chooses.")
     if kept:
         listed = ", ".join(f"{n}={brief(setup.seats[n], world)}" for n in kept)
@@ -193,7 +193,7 @@ def judge(
     seating: Seating | None = None,
     per_episode: Path | None = None,
 ) -> Evaluation:
-    episodes = match.world.default_episodes if episodes is None else episodes
+    episodes = match.world.usual().episodes if episodes is None else episodes
     episodes = checked_count("episodes", episodes, 1, MOST_EPISODES)
     task = f"Evaluating {brief(match.player, match.world)}"
     result = judge_seated(

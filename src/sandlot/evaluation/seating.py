@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from sandlot.core.player import Player, Team
 from sandlot.core.world import World
-from sandlot.errors import unknown
+from sandlot.errors import SandlotError, unknown
 from sandlot.files.own_code import own_player
 from sandlot.runs.blackboards import table_player
 from sandlot.runs.plan import RunSetup
@@ -56,4 +56,5 @@ def fixed_player(world: World, name: str, seats: Sequence[int]) -> tuple[Player,
             return table_player(name, Team.of(world, seats[0], len(seats))), [0] * len(seats)
         case Source.RUN:
             return load(name).player(world, seats)
-    raise unknown(f"run folder or scripted {role.name}", name, scripted_names(role))
+    error = unknown(f"run folder or scripted {role.name}", name, scripted_names(role))
+    raise SandlotError(f"{error}{world.hint_for(name)}")

@@ -75,7 +75,7 @@ def tournament(
     match = arrange_match(world, host, as_trained=False, **options)
     if match.setup.seats:
         raise SandlotError("seats would have no effect: a tournament fills them itself.")
-    usual = match.world.default_episodes // 2 if episodes is None else episodes
+    usual = match.world.usual().episodes // 2 if episodes is None else episodes
     episodes, metric = checked_count("episodes", usual, 2, MOST_EPISODES), match.world.metrics[0]
     first, second, cross_play = _halves(match)
     pairs = list(

@@ -110,6 +110,11 @@ def inline(function: Function) -> Function:
     return _kernel(function, forceinline=True)
 
 
+def routine(function: Function) -> Function:
+    """Like `kernel`, for a large function: a kernel inherits the inlining of its first caller."""
+    return _kernel(function, forceinline=False)
+
+
 def macro(function: Function) -> Function:
     """Like `inline`, but pasted in before typing: the only way to return records uncopied."""
     return _kernel(function, inline="always")

@@ -1,7 +1,18 @@
 """Typed views of NumPy records, so that kernels can say `player.stamina` and mypy can check it."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar, Protocol, Self, TypeAlias, TypeVar, cast, get_type_hints, overload
+from typing import (
+    Any,
+    ClassVar,
+    Protocol,
+    Self,
+    TypeAlias,
+    TypeVar,
+    cast,
+    get_args,
+    get_type_hints,
+    overload,
+)
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,9 +41,9 @@ class Records(Protocol[Item_co]):
 
 
 class Record:
-    """Declares a record: fields are `bool`, `int`, an `IntEnum`, `float` or `complex`.
+    """Declares a record: fields are `bool`, `int`, an `IntEnum`, `float`, `complex` or records.
 
-    A field that is `Annotated[Floats, n]` holds n of them.
+    A field that is `Annotated[Floats, *shape]` or `Annotated[Records[Kind], n]` is an array.
     """
 
     dtype: ClassVar[np.dtype[Any]]
@@ -62,8 +73,14 @@ class Record:
 
 
 def _format(kind: Any) -> Any:
-    shape = getattr(kind, "__metadata__", None)
-    return (np.float32, shape) if shape else _FORMATS.get(kind, np.int64)
+    if shape := getattr(kind, "__metadata__", None):
+        (item, *_) = get_args(kind.__origin__)
+        return _format(item) if _is_record(item) else np.float32, shape
+    return kind.dtype if _is_record(kind) else _FORMATS.get(kind, np.int64)
+
+
+def _is_record(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Record)
 
 
 class _Lone(np.record):  # type: ignore[misc]

@@ -139,7 +139,19 @@ def _linear(network: Network, node: Instruction, layer: Floats) -> None:
     values, source = network.workspace, network.instructions[node.first]
     for row in range(node.rows):
         inputs = values[_row(source, row) :][: natural(source.width)]
-        _layer(inputs, layer, network.active, values[_row(node, row) :][: natural(node.width)])
+        sums = values[_row(node, row) :][: natural(node.width)]
+        if row > 0 and _begins_with(values[_row(source, row - 1) :], inputs):
+            _copy(values[_row(node, row - 1) :], sums, node.width)  # as candidates not on offer are
+        else:
+            _layer(inputs, layer, network.active, sums)
+
+
+@inline
+def _begins_with(values: Floats, others: Floats) -> bool:
+    differences = 0
+    for index in range(len(others)):
+        differences += values[index] != others[index]
+    return differences == 0
 
 
 @inline

@@ -146,7 +146,7 @@ def _results(
     rows += [(name, *result.metrics.values()) for name, result in scripted.items()]
     return [
         Paragraph(
-            f"Means and 95% intervals over {world.default_episodes:,} fresh episodes, each run in "
+            f"Means and 95% intervals over {world.usual().episodes:,} fresh episodes, each run in "
             "its own settings and with its own seed. The scripted players take the seats of "
             f"{rows[0][0]}, from the same starts (seed {seed}){scripted['random'].against()}."
         ),

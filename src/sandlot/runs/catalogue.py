@@ -26,6 +26,7 @@ LEARNERS = {
     "vdn": "sandlot.learners.deep.mixing.settings:VDN",
     "qmix": "sandlot.learners.deep.mixing.settings:QMIX",
     "imitate": "sandlot.learners.deep.imitation.settings:Imitation",
+    "hindsight": "sandlot.learners.deep.hindsight.settings:Hindsight",
 }
 STUDIES = {
     "keepaway": "sandlot.experiments.studies.keepaway:STUDY",

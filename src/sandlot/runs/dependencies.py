@@ -7,7 +7,7 @@ from sandlot.files.whole import checksum
 from sandlot.runs.history import History
 from sandlot.runs.plan import Plan
 from sandlot.runs.run import POLICY, load
-from sandlot.runs.sources import Source, source_of
+from sandlot.runs.sources import Source, located, source_of
 
 
 def checksums(plan: Plan) -> dict[str, str]:
@@ -17,7 +17,7 @@ def checksums(plan: Plan) -> dict[str, str]:
         source = source_of(name, plan.world, plan.learner.name)
         if source == Source.TABLE:
             found[name] = hashlib.sha256(Path(name).read_bytes()).hexdigest()
-        elif source == Source.RUN and Path(name, POLICY).exists():
+        elif source == Source.RUN and (located(name) / POLICY).exists():
             sides = {side: checksum(it.tensors, {}) for side, it in load(name).squads.items()}
             found[name] = checksum({}, sides)
     return found

@@ -105,9 +105,9 @@ class Plan:
         _refuse_misplaced(tree)
         world = world_from(tree)
         given = dict(tree.get("learner", {}))
-        name = str(given.pop("name", world.default_learner))
-        setup, suited = setup_from(tree, world), dict(world.learner_defaults.get(name, {}))
-        usual_ticks = suited.pop("ticks", world.default_ticks)
+        name = str(given.pop("name", world.usual().learner))
+        setup, suited = setup_from(tree, world), dict(world.usual().learner_settings.get(name, {}))
+        usual_ticks = suited.pop("ticks", world.usual().ticks)
         if not (setup.ticks or setup.episodes):
             setup = setup.changed({"ticks": usual_ticks})
         episodes = setup.episodes or (setup.ticks or 0) // world.longest_episode()
@@ -153,6 +153,13 @@ class Plan:
         learner = self.learner.changed({setting: renamed(name) for setting, name in advisors})
         return replace(self, learner=learner, setup=setup)
 
+    def on_one_core(self) -> Self:
+        """For one of many trials: they would queue for a GPU, and give other bits on more cores."""
+        given = dict(self.learner)
+        changes: Tree = {"threads": 1} if given.get("threads", 1) is None else {}
+        changes |= {"device": "cpu"} if given.get("device") == "auto" else {}
+        return replace(self, learner=self.learner.changed(changes)) if changes else self
+
     def tree(self) -> Tree:
         return {
             **self.setup.model_dump(mode="json", exclude_none=True),
@@ -193,6 +200,8 @@ def setup_from(tree: Tree, world: World) -> RunSetup:
     if isinstance(given.get("vs"), str):
         given["vs"] = [given["vs"]]
     setup, roles = RunSetup.parse(given), world.roles()
+    if (period := world.usual().copy_episodes) and {SELF, LEAGUE} & set(setup.vs):
+        setup = RunSetup.parse({"copy_episodes": period, **given})
     role = setup.role or next(iter(roles))
     if role not in roles:
         raise unknown("role", role, roles)

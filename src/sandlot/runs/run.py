@@ -31,6 +31,7 @@ from sandlot.runs.curve import Curve, Stretches, curve_csv
 from sandlot.runs.formats import FORMAT, upgraded_notes, upgraded_tensors
 from sandlot.runs.history import History
 from sandlot.runs.plan import VERSIONED, Plan, layered, read_config, without
+from sandlot.runs.sources import located, refuse_if_shipped
 from sandlot.runs.standings import RoundStart, Standing
 
 if TYPE_CHECKING:
@@ -164,6 +165,7 @@ class Run:
 
     def checkpoint(self) -> Checkpoint | None:
         """Where training stands. None if it was stopped before it first saved."""
+        refuse_if_shipped(self.path)
         if not (self.path / CHECKPOINT).exists() and not (self.path / POLICY).exists():
             return None
         option = pastable("--init", self.path)
@@ -274,7 +276,8 @@ class Run:
 
 
 def load(path: PathLike) -> Run:
-    """Open a run folder."""
+    """Open a run folder, or `best`."""
+    path = located(path)
     settings = Path(path) / SETTINGS
     if not settings.is_file() and Path(path, RECIPE).is_file():
         raise SandlotError(

@@ -5,13 +5,18 @@ from pathlib import Path
 
 from sandlot.core.role import Role
 from sandlot.core.world import World
+from sandlot.errors import SandlotError
 from sandlot.files.own_code import is_own
+from sandlot.files.whole import PathLike
 from sandlot.runs.catalogue import LEARNERS
 
 SELF = "self"
 """As an opponent: the player in question, or in training an earlier copy of it."""
 LEAGUE = "league"
 """As an opponent in training: the others that are named, and copies from the whole run."""
+BEST = "best"
+"""The trained player that Sandlot ships for a world, unless the user has a folder of that name."""
+SHIPPED = Path(__file__).with_name("shipped")
 
 
 class Source(Enum):
@@ -38,9 +43,27 @@ def source_of(name: str, world: World, learner: str | None = None) -> Source:
         return Source.CODE
     if Path(name).is_file():
         return Source.TABLE
-    if name and (Path(name).exists() or Path(name).name != name):
+    if name and (located(name, world.name).exists() or Path(name).name != name):
         return Source.RUN
     return Source.UNKNOWN
+
+
+def located(name: PathLike, world: str | None = None) -> Path:
+    """Where a stored player is."""
+    shipped = SHIPPED.glob(f"*/{BEST}") if str(name) == BEST and not Path(name).exists() else ()
+    return next((it for it in shipped if world in (None, it.parent.name)), Path(name))
+
+
+def is_shipped(name: PathLike) -> bool:
+    return located(name).is_relative_to(SHIPPED)
+
+
+def refuse_if_shipped(name: PathLike) -> None:
+    if is_shipped(name):
+        raise SandlotError(
+            f"{BEST} is shipped as a policy alone, with no record of its training. "
+            f"`--init {BEST}` trains on from it, and `--recipe {BEST}` makes it again."
+        )
 
 
 def scripted_names(role: Role) -> list[str]:

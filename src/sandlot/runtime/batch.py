@@ -63,7 +63,8 @@ class Batch:
 
     A `dense` batch is for adapters. Each of the caller's seats has a row whenever its game has
     any, `send` takes an action for every seat of every game, and only `restart` begins an episode.
-    If it `lends_rows`, they are good only until the next.
+    If it `lends_rows`, they are good only until the next. With `reviews`, the world's verdicts
+    take the place of the global state.
     """
 
     def __init__(
@@ -76,6 +77,7 @@ class Batch:
         threads: int = 1,
         episodes: int | None = None,
         global_state: bool = False,
+        reviews: bool = False,
         dense: bool = False,
         keeps_idle_episodes: bool = False,
         senses_waiting: bool = True,
@@ -91,6 +93,8 @@ class Batch:
         """Those that the caller plays."""
         places = world.places()
         self.roles = {seat: places[seat].role for seat in self.seats}
+        assert not (global_state and reviews)
+        self._reviews, global_state = reviews, global_state or reviews
         self._offers_state, self._dense, self._lends_rows = global_state, dense, lends_rows
         self._options = Options.one(
             dense=dense,
@@ -331,8 +335,8 @@ class Batch:
         )
         self._program = Program("a batch of games", serve_chunk, self._games, nothing, nothing)
         self._roomy = self._new_sheets(_ROOMY, len(actions))
-        links = self._games.global_senses
-        self._global_states = copies.link_global_senses(links) if self._offers_state else None
+        link = copies.link_reviews if self._reviews else copies.link_global_senses
+        self._global_states = link(self._games.global_senses) if self._offers_state else None
         chunks = len(self._row_counts)
         self._threads = Threads(self._program, chunks, self.threads) if self.threads > 1 else None
         self._run: Callable[[int], int] = self._threads.run if self._threads else self._program

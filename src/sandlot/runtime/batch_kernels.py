@@ -338,6 +338,16 @@ def sense_globally(unused: int, also_unused: int, rules: Any, state: Floats) -> 
 
 
 @inline
+def review_seats(unused: int, also_unused: int, rules: Any, seats: Integers, sheet: Floats) -> int:
+    """`sheet` is [seat, 1 + action]: the age of a decision, and each action's worth or NaN."""
+    for seat in seats:
+        own = sheet[natural(seat)]
+        own[:] = math.nan
+        own[0] = rules.review(natural(seat), own[1:])
+    return 0
+
+
+@inline
 def sense_every_seat(
     unused: int, also_unused: int, rules: Link, buffers: Buffers, state: Floats
 ) -> int:

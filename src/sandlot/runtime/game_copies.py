@@ -13,7 +13,7 @@ from sandlot.jit.copies import Copies
 from sandlot.jit.decorators import is_compiled
 from sandlot.jit.program import Link, Program
 from sandlot.jit.records import Floats, Integers, Records
-from sandlot.runtime.batch_kernels import Phase, sense_every_seat, sense_globally
+from sandlot.runtime.batch_kernels import Phase, review_seats, sense_every_seat, sense_globally
 from sandlot.runtime.buffers import serve_rules
 from sandlot.runtime.game import Game, Lineup, policy_program
 
@@ -80,12 +80,23 @@ class GameCopies:
         states: Floats = self._copies.stacked(state)
         return states
 
+    def link_reviews(self, links: Records[Link]) -> Floats:
+        """Like `link_global_senses`, for what `review_seats` writes."""
+        values = self._game.rules, np.array(self.outside_seats), self._reviews
+        program = Program(self._world.name, review_seats, *values)
+        self._attach(program, links)
+        reviews: Floats = self._copies.stacked(self._reviews).reshape(self._count, -1)
+        return reviews
+
     def _allocate(self) -> None:
         players, world = self._players[0], self._world
         self._game = game = Game(world, players, self._lineups, results_kept=1)
         self._global_state = np.zeros(len(world.state_features()), np.float32)
+        seats, actions = game.buffers.legal.shape
+        self._reviews = np.zeros((seats * bool(world.hindsight_ticks()), 1 + actions), np.float32)
         policies = tuple(it.policy for it in players if is_compiled(it.policy))
-        prototype = (game.rules, game.buffers, game.setup, game.log, self._global_state, policies)
+        sheets = self._global_state, self._reviews
+        prototype = (game.rules, game.buffers, game.setup, game.log, sheets, policies)
         constants = (
             world.constants(game.rules),
             tuple(it.constants for it in players),

@@ -95,6 +95,10 @@ class Rows:
         state = None if self.state is None else self.state.take(rows, 0)
         return Rows(records.view(self.records.dtype), observation, mask, state)
 
+    def put(self, places: Integers, rows: "Rows") -> None:
+        self._whole_records()[places] = rows._whole_records()
+        self.observation[places], self.mask[places] = rows.observation, rows.mask
+
     def narrowed(self, role: Role) -> "Rows":
         """Without the padding, for rows of this role."""
         parts = self.observation[:, : len(role.features)], self.mask[:, : len(role.actions)]

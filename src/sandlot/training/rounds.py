@@ -108,6 +108,7 @@ class Rounds:
                 count,
                 threads=usual_threads(world, count, self._learner.threads),
                 global_state=self._sides[0].trainer.needs_state,
+                reviews=self._sides[0].trainer.needs_reviews,
             )
             if self._advisor:
                 index = len(self._seating.players)
@@ -124,7 +125,7 @@ class Rounds:
         while rows := batch.recv():
             if len(actors) == 1:  # so the rows have no padding
                 actions, notes = actors[0](rows)
-                steps[0].append((rows, actions, notes))
+                steps[0].append(self._sides[0].trainer.kept(rows, actions, notes))
             else:
                 actions = self._answer_each_side(batch, rows, actors, members, steps)
             batch.answer(actions)
@@ -146,7 +147,7 @@ class Rounds:
             if len(own := np.flatnonzero(numbers[rows.seat] >= 0)):
                 own_rows = rows.take(own).narrowed(batch.roles[side.seats[0]])
                 own_actions, notes = actor(own_rows)
-                own_steps.append((own_rows, own_actions, notes))
+                own_steps.append(side.trainer.kept(own_rows, own_actions, notes))
                 actions[own, : own_actions.shape[1]] = own_actions
         return actions
 
@@ -157,7 +158,7 @@ class Rounds:
         """A player in plain Python may remember things, and so meets one game at a time."""
         policies = [it.policy for it in self._players() if it.policy is not None]
         can_multiply = all(is_compiled(it) or hasattr(it, "twin") for it in policies)
-        return world.most_games if can_multiply else 1
+        return world.usual().most_games if can_multiply else 1
 
 
 def _for_another_game(player: Player) -> Player:

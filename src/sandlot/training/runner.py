@@ -14,7 +14,7 @@ from sandlot.runs.dependencies import changed_since
 from sandlot.runs.history import History
 from sandlot.runs.plan import Plan, Tree, layered
 from sandlot.runs.run import REPORT, Run, load, new_run, pastable
-from sandlot.runs.sources import source_of
+from sandlot.runs.sources import BEST, is_shipped, refuse_if_shipped, source_of
 from sandlot.runtime.pacing import Progress, Watcher, deferred_interrupt
 from sandlot.training.session import Session
 
@@ -44,13 +44,17 @@ def begin(
     session: Session, out: PathLike | None, watcher: Watcher, whole: Run | None = None
 ) -> Run:
     """If the run is a stage, `whole` is its recipe's, which is the one to resume."""
+    named = (session.plan.setup.init or "", *session.plan.players())
+    if out and Path(out).resolve() == Path(BEST).resolve() and any(map(is_shipped, named)):
+        raise SandlotError(f"A folder named {BEST} would hide the {BEST} that this run plays with.")
     with new_run(session.plan, out) as run:
         run.write_progress(session.checkpoint(), session.policies())
         return _carry_out(session, run, watcher, whole)
 
 
 def go_on(run: Path, ticks: int | None, watcher: Watcher, whole: Run | None = None) -> Run:
-    with claimed(load(run).path):
+    refuse_if_shipped(path := load(run).path)
+    with claimed(path):
         opened = load(run)
         plan, checkpoint = opened.plan, opened.checkpoint()
         history = checkpoint.history if checkpoint else History()
@@ -96,9 +100,10 @@ def training_plan(tree: Tree) -> Plan:
 
     def whole(name: str) -> str:
         is_stored = source_of(name, plan.world, plan.learner.name).is_stored
-        return str(Path(name).resolve()) if is_stored else name
+        return str(Path(name).resolve()) if is_stored and not is_shipped(name) else name
 
-    init = plan.setup.init and str(Path(plan.setup.init).resolve())
+    if (init := plan.setup.init) and not is_shipped(init):
+        init = str(Path(init).resolve())
     return replace(plan, setup=plan.setup.changed({"init": init})).with_players(whole)
 
 

@@ -7,14 +7,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from sandlot.deploy.robocode.jars import FULL_TEAM, pack, team_file
+from sandlot.deploy.robocode.jars import FULL_TEAM, pack, pack_script, team_file
 from sandlot.engines.robocode.samples import CLASS_NAMES
 from sandlot.errors import SandlotError, checked_count, unknown
 from sandlot.runs.run import load
-from sandlot.runs.sources import Source, source_of
+from sandlot.runs.sources import BEST, Source, source_of
 from sandlot.worlds.tanks.world import Tanks
 
 _SAMPLES = {name.lower(): f"sample.{name}" for name in CLASS_NAMES}
+_SCRIPT = "hand-coded"
 _JAR = re.compile(r"(.*\.jar)(?::([^/\\]*))?", re.IGNORECASE | re.DOTALL)
 
 
@@ -60,12 +61,12 @@ def line_up(names: Sequence[str], team_size: int | None) -> list[Entrant]:
 
 
 def _own_size(name: str) -> int:
-    if name in _SAMPLES:
+    if name in _SAMPLES or name == _SCRIPT:
         return 1
     if _JAR.fullmatch(name):
         return _from_jar(name, "").size
     if source_of(name, Tanks()) == Source.UNKNOWN:
-        raise unknown("run folder, jar or sample robot", name, _SAMPLES)
+        raise unknown("run folder, jar or sample robot", name, [*_SAMPLES, _SCRIPT, BEST])
     return int(getattr(load(name).plan.world, "team_size", 1))
 
 
@@ -77,7 +78,7 @@ def _enter(name: str, label: str, size: int) -> Entrant:
         return Entrant(name, f"sample.{label} 1.0", size, team)
     if _JAR.fullmatch(name):
         return _from_jar(name, label)
-    listed, content = pack(load(name), label, size)
+    listed, content = pack_script(label, size) if name == _SCRIPT else pack(load(name), label, size)
     return Entrant(name, listed, size, (f"{label}.jar", content))
 
 

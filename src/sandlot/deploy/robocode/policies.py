@@ -8,19 +8,30 @@ from numpy.typing import ArrayLike
 from sandlot.core.player import Policy
 from sandlot.core.role import Role
 from sandlot.errors import SandlotError
+from sandlot.jit.records import Record, Records, column
 from sandlot.learners.classic.meta import MetaPolicy
 from sandlot.learners.classic.q_table import QPolicy
 from sandlot.learners.classic.sarsa import TileValues
 from sandlot.learners.classic.state_table import dense
 from sandlot.nn.choosing import NetworkPolicy
 from sandlot.nn.compiled import Network
-from sandlot.nn.graph import Activation, Op
+from sandlot.nn.graph import Op
+from sandlot.worlds.tanks.duel.views import DODGE_VIEWS, GUN_VIEWS
+from sandlot.worlds.tanks.world import Tanks
 
 
-def policy_file(policy: Policy | None, member: int, role: Role, *, fine: bool) -> bytes:
-    arrays = {"fine": fine, "actions": len(role.actions), "temperature": 0.0}
+def policy_file(policy: Policy | None, member: int, world: Tanks) -> bytes:
+    """With the full controls and no policy, the robot plays as `hand-coded` does."""
+    role, is_full = world.places()[0].role, world.controls == "full"
+    arrays: dict[str, ArrayLike] = {
+        "fine": world.controls == "fine",
+        "actions": len(role.actions),
+        "temperature": 0.0,
+        **(_columns("gun", GUN_VIEWS) | _columns("dodge", DODGE_VIEWS) if is_full else {}),
+        **({} if is_full and policy is None else _arrays(policy, member, role)),
+    }
     parts = []
-    for name, values in {**arrays, **_arrays(policy, member, role)}.items():
+    for name, values in arrays.items():
         numbers = np.asarray(values, ">f8").ravel()
         parts.append(struct.pack(f">H{len(name)}sI", len(name), name.encode(), len(numbers)))
         parts[-1] += numbers.tobytes()
@@ -52,17 +63,15 @@ def _arrays(policy: Policy | None, member: int, role: Role) -> dict[str, ArrayLi
 
 
 def _network(network: Network, member: int) -> dict[str, ArrayLike]:
-    """Java runs plain layers, whose input may end with a one-hot action."""
-    nodes = np.asarray(network.instructions)
-    if np.isin(nodes["op"], (Op.CONVOLUTION, Op.ATTENTION, Op.GRU)).any():
+    if np.isin(column(network.instructions, "op"), (Op.CONVOLUTION, Op.ATTENTION, Op.GRU)).any():
         raise SandlotError("A robot can play only a run whose learner.network is mlp.")
-    layers = nodes[nodes["op"] == Op.LINEAR]
-    inputs = nodes["width"][layers["first"][0]]
-    actions = (0, inputs - len(network.mean))
     return {
-        "centre": np.pad(network.mean, actions),
-        "widths": [inputs, *layers["width"]],
-        "sigmoid": (layers["activation"] == Activation.SIGMOID).any(),
+        **_columns("node", network.instructions),
         "weights": network.weights[member % len(network.weights)],
-        "scale": np.pad(network.scale, actions, constant_values=1.0),
+        "centre": network.mean,
+        "scale": network.scale,
     }
+
+
+def _columns(title: str, records: Records[Record]) -> dict[str, ArrayLike]:
+    return {f"{title}.{it}": column(records, it) for it in np.asarray(records).dtype.names or ()}

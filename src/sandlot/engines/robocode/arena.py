@@ -124,6 +124,8 @@ class Event(Record):
     heading: float
     velocity: float
     power: float
+    other_power: float
+    """Like `place` and `heading`, that of the other bullet in a collision of two."""
     at_fault: bool
 
 

@@ -124,10 +124,16 @@ def _hits_bullet(arena: Arena, bullet: Bullet, stream: Stream) -> bool:
     if found:
         other = arena.bullets[met]
         other.flying = False
-        kind = Kind.BULLET_HIT_BULLET
-        arena.events[announce(arena, bullet.owner, kind, other.owner)].power = bullet.power
-        arena.events[announce(arena, other.owner, kind, bullet.owner)].power = other.power
+        _tell_of_collision(arena, bullet, other)
+        _tell_of_collision(arena, other, bullet)
     return found > 0
+
+
+@inline
+def _tell_of_collision(arena: Arena, own: Bullet, other: Bullet) -> None:
+    event = arena.events[announce(arena, own.owner, Kind.BULLET_HIT_BULLET, other.owner)]
+    event.power, event.other_power = own.power, other.power
+    event.place, event.heading = other.position, other.heading
 
 
 @kernel

@@ -12,11 +12,15 @@ _BRAKING_DISTANCE = 20.0
 
 
 @kernel
+def turn_rate(velocity: float) -> float:
+    return (0.4 + 0.6 * (1.0 - abs(velocity) / TOP_SPEED)) * BODY_RATE
+
+
+@kernel
 def turn_body(robot: Robot) -> None:
     if robot.body_turn == 0.0:
         return
-    rate = (0.4 + 0.6 * (1.0 - abs(robot.velocity) / TOP_SPEED)) * BODY_RATE
-    rate = min(rate, robot.max_turn_rate)
+    rate = min(turn_rate(robot.velocity), robot.max_turn_rate)
     angle = clamp(robot.body_turn, -rate, rate)
     robot.body_turn -= angle
     robot.gun_heading += angle
@@ -65,6 +69,12 @@ def _next_velocity(velocity: float, distance: float, limit: float) -> float:
     if distance < _BRAKING_DISTANCE:
         turns = max(1, math.ceil((math.sqrt(4.0 * distance + 1.0) - 1.0) / 2.0))
         goal = min(2.0 * (turns - 1) + (distance - turns * (turns - 1)) / turns, limit)
+    return towards_speed(velocity, goal)
+
+
+@kernel
+def towards_speed(velocity: float, goal: float) -> float:
+    """The next turn's velocity, for a `goal` that is not negative."""
     if velocity >= 0.0:
         return clamp(goal, velocity - 2.0, velocity + 1.0)
     return clamp(goal, velocity - 1.0, velocity + min(2.0, 1.0 - velocity / 2.0))

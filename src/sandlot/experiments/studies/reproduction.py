@@ -1,6 +1,7 @@
 """Runs a study's trials on all cores, and keeps each one's result so that none is run twice.
 
-On this machine the workers are threads: the compiled loop does not hold Python's lock.
+On this machine the workers are threads, since the compiled loop does not hold Python's lock.
+Networks learn in Python, and so get processes.
 """
 
 import json
@@ -16,7 +17,7 @@ from sandlot.errors import SandlotError, checked_count, unknown
 from sandlot.experiments.runner import Advance, Task, run_tasks
 from sandlot.experiments.studies.outcome import Outcome
 from sandlot.experiments.studies.study import Arm, Study, Tally, Trial
-from sandlot.experiments.workers import Cluster, Workers
+from sandlot.experiments.workers import Cluster, Processes, Workers
 from sandlot.files.folders import claimed
 from sandlot.files.whole import PathLike, read_tensors, read_toml, write_tensors, write_whole
 from sandlot.runs.catalogue import STUDIES
@@ -109,7 +110,8 @@ class _Trials:
 
     def run_missing(self, seeds: int, scheduler: str | None, watcher: Watcher) -> None:
         if tasks := [self._task(arm, seed) for arm, seed in self.missing(seeds)]:
-            workers = Cluster(scheduler) if scheduler else Workers(cores())
+            local = Processes if self._study.trains_networks else Workers
+            workers = Cluster(scheduler) if scheduler else local(cores())
             run_tasks(tasks, workers, "Reproducing", watcher)
 
     def _task(self, arm: Arm, seed: int) -> Task:

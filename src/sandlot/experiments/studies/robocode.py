@@ -154,4 +154,5 @@ STUDY = Study(
         ),
     },
     illustrate=_illustrate,
+    trains_networks=True,
 )

@@ -38,7 +38,7 @@ _COLOURS = {"east": "#e69f00", "south": "#0072b2", "west": "#d6336c", "north": "
 
 def _settings(arm: str) -> dict[str, Any]:
     world = {"name": "intersection", "head_on_reward": 0.0}  # it would pay for keeping to a side
-    return layered({"world": world, "learner.threads": 1}, _ARMS[arm])  # a core a trial
+    return layered({"world": world}, _ARMS[arm])
 
 
 def _train(arm: str, trial: Trial) -> Tensors:
@@ -205,4 +205,5 @@ STUDY = Study(
         ],
     },
     illustrate=_illustrate,
+    trains_networks=True,
 )

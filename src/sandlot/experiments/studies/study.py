@@ -47,7 +47,7 @@ class Trial(NamedTuple):
     """`train` and `judge` add to it."""
 
     def session(self, *settings: Mapping[str, Any]) -> Session:
-        return Session(Plan.resolve(layered(*settings, {"seed": self.seed})))
+        return Session(Plan.resolve(layered(*settings, {"seed": self.seed})).on_one_core())
 
     def part(self, index: int, count: int) -> "Trial":
         """The trial as one of its `count` equal parts sees it."""
@@ -136,3 +136,4 @@ class Study(NamedTuple):
     """Under headings."""
     illustrate: Callable[[Sequence[Results]], list[Block]]
     """The rest of the report, from every seed's results."""
+    trains_networks: bool = False

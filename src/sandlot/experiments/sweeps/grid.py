@@ -108,9 +108,7 @@ def _cell(base: Tree, inherited: Tree, values: dict[str, Any]) -> Cell:
         changed = idle.idle_in_training(tree, layered(from_run, inherited), players)
     except SandlotError as error:
         return Cell(values, error)
-    if getattr(plan.learner, "threads", 1) is None:  # a core a trial, and the same bits on any
-        plan = Plan(plan.world, plan.learner.changed({"threads": 1}), plan.setup)
-    return Cell(values, plan, changed, idle.readers_among(players))
+    return Cell(values, plan.on_one_core(), changed, idle.readers_among(players))
 
 
 def _players(plan: Plan) -> list[Player]:

@@ -65,7 +65,7 @@ class Sweep:
             trials = self._finished[row.cell]
             shortfalls = Counter(it.shortfall for it in trials if it.shortfall)
             said = [f"{text} ({n} of {row.seeds} seeds)" for text, n in shortfalls.items()]
-            episodes = self.grid.eval_episodes or self._first_plan.world.default_episodes
+            episodes = self.grid.eval_episodes or self._first_plan.world.usual().episodes
             said += cut_short_remark(sum(it.cut_short for it in trials), row.seeds * episodes)
             notes += [f"{row.label}: {text}" for text in said]
         return notes

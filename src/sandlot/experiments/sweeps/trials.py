@@ -36,7 +36,7 @@ class Job(NamedTuple):
             for name in (*plan.players(), plan.setup.init or "")
             if Path(name).is_absolute() and Path(name).exists()
         }
-        return cls(plan.tree(), eval_episodes or plan.world.default_episodes, modules, files)
+        return cls(plan.tree(), eval_episodes or plan.world.usual().episodes, modules, files)
 
     def key(self) -> str:
         """It changes with the settings, the world's version, and the code or runs they name."""

@@ -46,10 +46,16 @@ class BatchTrainer(Trainer):
     """The names of what `learn` returns."""
     needs_state = False
     """Its rows are to have the global state."""
+    needs_reviews = False
+    """Or else the world's verdicts on earlier decisions."""
 
     @abstractmethod
     def actor(self, batch: Batch | None, seats: list[int], key: int, share_done: float) -> Answer:
         """For one episode in each game. It draws only on `key`. A lone game has no `batch`."""
+
+    def kept(self, rows: Rows, actions: Floats, notes: Floats) -> tuple[Rows, Floats, Floats]:
+        """What it is to learn from, now that these rows have been answered."""
+        return rows, actions, notes
 
     @abstractmethod
     def learn(self, experience: Experience, share_done: float) -> list[float]: ...

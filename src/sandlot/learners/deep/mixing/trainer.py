@@ -9,7 +9,6 @@ from torch import Tensor
 
 from sandlot.core.player import Team, Tensors
 from sandlot.core.tensors import checked
-from sandlot.core.world import LONGEST_EPISODE
 from sandlot.errors import SandlotError
 from sandlot.jit.records import Flags, Floats, Integers
 from sandlot.learners.deep.experience import Experience, lambda_returns
@@ -44,7 +43,7 @@ class TeamSteps(NamedTuple):
     @classmethod
     def of(cls, experience: Experience, members: int, gamma: float) -> Self:
         """Each row's note is what a member has earned so far, on average."""
-        moments = experience.episodes * (LONGEST_EPISODE + 1) + experience.ticks
+        moments = experience.episodes * (experience.ticks.max() + 1) + experience.ticks
         _, any_row, steps = np.unique(moments, return_index=True, return_inverse=True)
         new = np.full((len(any_row), members), -1)
         new[steps, experience.members] = np.arange(len(steps))

@@ -11,6 +11,8 @@ import java.util.Map;
 /** Any learner's saved policy. deploy/robocode/policies.py writes the named arrays that it reads. */
 final class Policy {
     final boolean fine;
+    /** Null for a table, tiles or a script. */
+    final Network network;
     private final Map<String, double[]> arrays = new HashMap<>();
     private final int actions;
     private final Sampler sampler;
@@ -29,6 +31,7 @@ final class Policy {
         fine = number("fine") > 0;
         actions = (int) number("actions");
         sampler = new Sampler(seed, number("temperature"));
+        network = arrays.containsKey("weights") ? new Network(this) : null;
     }
 
     int choose(Senses senses) {
@@ -36,10 +39,14 @@ final class Policy {
             return fromTable(fine ? senses.fineState() : senses.chapterState());
         }
         double[] features = fine ? senses.fineFeatures() : senses.chapterFeatures();
-        for (int index = 0; index < features.length; index++) {
-            features[index] = (float) features[index];
-        }
-        return sampler.pick(arrays.containsKey("tiles") ? fromTiles(features) : fromNetwork(features));
+        float[] rounded = new float[features.length];
+        Network.write(rounded, 0, features);
+        return sampler.pick(network == null ? fromTiles(rounded) : network.forward(rounded));
+    }
+
+    /** One of so many scores, counted from the first. */
+    int pick(double[] scores, int first, int count) {
+        return sampler.pick(Arrays.copyOfRange(scores, first, first + count));
     }
 
     /** A row has a value for each sub-strategy, if there are any, and then each one's actions'. */
@@ -53,7 +60,7 @@ final class Policy {
         return sampler.pick(Arrays.copyOfRange(table, first, first + actions));
     }
 
-    private double[] fromTiles(double[] features) {
+    private double[] fromTiles(float[] features) {
         double[] axes = arrays.get("axes");
         double[] starts = arrays.get("starts");
         double[] joints = arrays.get("joints");
@@ -84,40 +91,8 @@ final class Policy {
         }
     }
 
-    /** The network has an output for each action; or an input for each, and one output. */
-    private double[] fromNetwork(double[] features) {
-        if (arrays.get("centre").length == features.length) {
-            return forward(features);
-        }
-        double[] values = new double[actions];
-        for (int action = 0; action < actions; action++) {
-            double[] inputs = Arrays.copyOf(features, features.length + actions);
-            inputs[features.length + action] = 1;
-            values[action] = forward(inputs)[0];
-        }
-        return values;
-    }
-
-    private double[] forward(double[] inputs) {
-        double[] widths = arrays.get("widths");
-        double[] weights = arrays.get("weights");
-        boolean sigmoid = number("sigmoid") > 0;
-        double[] values = new double[inputs.length];
-        for (int index = 0; index < inputs.length; index++) {
-            values[index] = (inputs[index] - arrays.get("centre")[index]) * arrays.get("scale")[index];
-        }
-        for (int layer = 1, next = 0; layer < widths.length; layer++) {
-            double[] sums = Arrays.copyOfRange(weights, next, next + (int) widths[layer]);
-            next += sums.length;
-            for (double sum : values) {
-                double value = layer == 1 ? sum : sigmoid ? 1 / (1 + Math.exp(-sum)) : Math.max(sum, 0);
-                for (int unit = 0; unit < sums.length; unit++) {
-                    sums[unit] += value * weights[next++];
-                }
-            }
-            values = sums;
-        }
-        return values;
+    double[] array(String name) {
+        return arrays.get(name);
     }
 
     private double number(String name) {

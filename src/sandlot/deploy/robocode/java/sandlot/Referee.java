@@ -3,15 +3,21 @@ package sandlot;
 import java.io.File;
 import java.io.PrintStream;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+import robocode.BattleResults;
 import robocode.control.BattleSpecification;
 import robocode.control.BattlefieldSpecification;
 import robocode.control.RobocodeEngine;
 import robocode.control.RobotSpecification;
 import robocode.control.events.BattleAdaptor;
+import robocode.control.events.BattleCompletedEvent;
 import robocode.control.events.BattleErrorEvent;
 import robocode.control.events.BattleMessageEvent;
 import robocode.control.events.RoundEndedEvent;
 import robocode.control.events.TurnEndedEvent;
+import robocode.control.snapshot.BulletState;
+import robocode.control.snapshot.IBulletSnapshot;
 import robocode.control.snapshot.IRobotSnapshot;
 
 /** Runs a battle of two for `sandlot battle`, and prints a line for each round. */
@@ -19,12 +25,16 @@ public final class Referee extends BattleAdaptor {
     /** Taken early, since Robocode sends what a robot's thread prints to that robot's console. */
     private static final PrintStream OUT = System.out;
 
-    private final boolean[] alive = new boolean[2];
+    private final double[] alive = new double[2];
     private final double[] scores = new double[2];
+    private final double[] shots = new double[2];
+    private final double[] hits = new double[2];
+    private final double[] skipped = new double[2];
+    /** A bullet is shown in many turns, and goes on being shown after it has hit. */
+    private final Set<String> counted = new HashSet<>();
     private final Faults faults = new Faults();
     private final int firstSize;
     private int turns;
-    private int skipped;
     private boolean decided;
 
     private Referee(int firstSize) {
@@ -69,25 +79,53 @@ public final class Referee extends BattleAdaptor {
             return;
         }
         turns = event.getTurnSnapshot().getTurn();
-        Arrays.fill(alive, false);
+        Arrays.fill(alive, 0);
         Arrays.fill(scores, 0);
         for (IRobotSnapshot robot : event.getTurnSnapshot().getRobots()) {
-            int side = robot.getRobotIndex() < firstSize ? 0 : 1;
-            alive[side] |= robot.getState().isAlive();
+            int side = sideOf(robot.getRobotIndex());
+            alive[side] = robot.getState().isAlive() ? 1 : alive[side];
             scores[side] += robot.getScoreSnapshot().getCurrentScore();
             String output = robot.getOutputStreamSnapshot();
-            skipped += output != null && output.contains("skipped turn") ? 1 : 0;
+            skipped[side] += output != null && output.contains("skipped turn") ? 1 : 0;
             faults.watch(robot, side, event.getTurnSnapshot().getRound(), turns);
         }
-        decided = !(alive[0] && alive[1]);
+        for (IBulletSnapshot bullet : event.getTurnSnapshot().getBullets()) {
+            if (!bullet.isExplosion()) {
+                count(bullet);
+            }
+        }
+        decided = alive[0] == 0 || alive[1] == 0;
+    }
+
+    private void count(IBulletSnapshot bullet) {
+        int side = sideOf(bullet.getOwnerIndex());
+        String name = bullet.getOwnerIndex() + " " + bullet.getBulletId();
+        shots[side] += counted.add(name) ? 1 : 0;
+        if (bullet.getState() == BulletState.HIT_VICTIM && sideOf(bullet.getVictimIndex()) != side) {
+            hits[side] += counted.add(name + " hit") ? 1 : 0;
+        }
+    }
+
+    private int sideOf(int robot) {
+        return robot < firstSize ? 0 : 1;
     }
 
     @Override
     public void onRoundEnded(RoundEndedEvent event) {
-        say("round " + (alive[0] ? 1 : 0) + " " + (alive[1] ? 1 : 0) + " " + scores[0]
-                + " " + scores[1] + " " + turns + " " + skipped);
+        StringBuilder line = new StringBuilder("round " + turns);
+        for (double[] bySide : new double[][] {alive, scores, shots, hits, skipped}) {
+            line.append(" " + bySide[0] + " " + bySide[1]);
+            Arrays.fill(bySide, 0);
+        }
+        say(line.toString());
+        counted.clear();
         decided = false;
-        skipped = 0;
+    }
+
+    @Override
+    public void onBattleCompleted(BattleCompletedEvent event) {
+        BattleResults[] results = event.getIndexedResults();
+        say("totals " + results[0].getScore() + " " + results[1].getScore());
     }
 
     @Override

@@ -1,0 +1,1 @@
+"""Learning from what every action would have been worth."""
