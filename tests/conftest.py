@@ -3,6 +3,7 @@ import os
 # Before Numba is imported. Commands that the tests start inherit it.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests already run on every core
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # so PyTorch's idle threads must not spin
 
 import pytest
 

@@ -29,6 +29,7 @@ BASES = {
     "imitate": [
         {**SMALL, "replay": 200, "teacher": "random", "dagger": it} for it in (True, False)
     ],
+    "hindsight": [{**SMALL, "batch": 20, "minibatch": 10}],
 }
 OF_THE_MACHINE = ("threads", "device", "precision")
 BIG_CHANGES = {
@@ -57,6 +58,8 @@ def other_value(name, field, value):
 
 def tree(learner, settings):
     base = {"world": {"name": "corridor", "time_limit": 15}, "episodes": 16}
+    if learner == "hindsight":
+        base = {"world": {"name": "tanks", "controls": "full", "time_limit": 120}, "episodes": 4}
     return layered(base, {"learner": {"name": learner, **settings}})
 
 
@@ -79,7 +82,7 @@ def test_every_setting_has_an_effect_or_is_refused(learner):
             if name in OF_THE_MACHINE or course(learner, changed) != usual:
                 continue
             with pytest.raises(sandlot.SandlotError, match=f"{name} would have no effect"):
-                train("corridor", settings=tree(learner, changed))
+                train((own := tree(learner, changed))["world"]["name"], settings=own)
 
 
 @pytest.mark.parametrize(
