@@ -20,11 +20,11 @@ SAVING_OFTEN = (
     "import sandlot.training.runner as it; it._SECONDS_BETWEEN_SAVES = 0; "
     "from sandlot.cli.main import main; main()"
 )
-SWEEP = "seeds = 50\nepisodes = 40\neval_episodes = 5\nworld.name = 'keepaway'\n"
+SWEEP = "seeds = 80\nepisodes = 40\neval_episodes = 5\nworld.name = 'keepaway'\n"
 JOBS = {
-    "train": "train keepaway --ticks 600000",
+    "train": "train keepaway --ticks 900000",
     "sweep": "sweep grid.toml --workers 1",
-    "reproduce": "reproduce keepaway --quick --seeds 5",
+    "reproduce": "reproduce keepaway --quick --seeds 8",
 }
 CROWDED = "++cccccc++\n++......++\n..######..\n++......++\n++aaaaaa++\n"
 posix = pytest.mark.skipif(os.name != "posix", reason="It needs signals and resource limits")
@@ -68,7 +68,7 @@ def finished_work(out):
 
 @posix
 @pytest.mark.parametrize("job", JOBS)
-def test_kills_and_a_full_disk_lose_no_finished_work_and_leave_none_half_written(job):
+def test_ten_kills_and_a_full_disk_lose_no_finished_work_and_leave_none_half_written(job):
     import resource
 
     def fill_disk():
@@ -76,7 +76,7 @@ def test_kills_and_a_full_disk_lose_no_finished_work_and_leave_none_half_written
 
     assert finish(job, "calm")[1] == 0
     rng, kept, kills = random.Random(0), set(), 0
-    for attempt in range(6):
+    for attempt in range(10):
         before = stamps("rough")
         with start(job, "rough") as process:
             while process.poll() is None and len(stamps("rough").items() - before.items()) < 2:
@@ -89,7 +89,7 @@ def test_kills_and_a_full_disk_lose_no_finished_work_and_leave_none_half_written
             assert (code, "Traceback" in said) == (2, False)
             assert said.splitlines()[-1].startswith("sandlot: rough/")
         assert kept <= (kept := finished_work("rough"))
-    assert kills > 3
+    assert kills > 5
     assert finish(job, "rough")[1] == 0
     assert kept <= finished_work("rough")
     assert contents("rough") == contents("calm")
