@@ -14,6 +14,7 @@ from tasks import X
 
 torch = pytest.importorskip("torch")
 
+from sandlot.learners.deep.models import Pass  # noqa: E402
 from sandlot.nn.distributions import Heads  # noqa: E402
 from sandlot.nn.modules import GraphModule, Members  # noqa: E402
 
@@ -138,3 +139,15 @@ def test_draws_follow_the_distribution_that_pytorch_judges_them_by():
     assert float(entropy[0]) == pytest.approx(
         float(normals.entropy().sum() + pick.entropy() + fire.entropy())
     )
+
+
+def test_rows_that_repeat_are_passed_once_and_give_the_same_outputs_and_gradient():
+    network = scrambled(policy_graph(PLAIN, "mlp", [128, 128])).requires_grad_(True)
+    inputs = torch.randn(40, 13)[torch.randint(40, (900,))]
+    rows, weights, counts = torch.randperm(900)[:300], torch.randn(300, 3), []
+    network.register_forward_hook(lambda _, given, __: counts.append(len(given[0])))
+    outputs = Pass(network, inputs, rows)(rows), network(inputs[rows], rows, rows)[0]
+    gradients = (torch.autograd.grad((it * weights).sum(), network.parameters()) for it in outputs)
+    assert counts == [64, 300]
+    torch.testing.assert_close(*outputs)
+    torch.testing.assert_close(*gradients, rtol=1e-3, atol=1e-3)

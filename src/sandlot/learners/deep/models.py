@@ -11,7 +11,7 @@ from sandlot.core.player import Tensors
 from sandlot.core.tensors import checked
 from sandlot.errors import SandlotError
 from sandlot.jit.records import Flags, Integers
-from sandlot.learners.deep import machine
+from sandlot.learners.deep import machine, repeats
 from sandlot.learners.deep.settings import Tuning
 from sandlot.nn.modules import GraphModule, Members, tensor_like
 
@@ -108,6 +108,7 @@ class Pass:
         """With memory, it needs to know which rows are a seat's `first`."""
         self._network, self._inputs, self._members = network, inputs, members
         self._memories = inputs.new_zeros(0)
+        self._firsts = repeats.first_alike(network, inputs)
         self._outputs: Tensor | None = None
         self.groups: Integers | None = None
         """For each row, its sequence. A minibatch should take whole ones."""
@@ -115,10 +116,11 @@ class Pass:
             self._cut(first, sequence)
 
     def __call__(self, rows: Tensor) -> Tensor:
+        if self._firsts is not None:
+            rows, places = repeats.distinct(self._firsts, rows)
+            return self._each(rows).index_select(0, places)
         if self.groups is None:
-            members = self._members[rows] if len(self._network.networks) > 1 else rows
-            outputs: Tensor = self._network(self._inputs.index_select(0, rows), members, rows)[0]
-            return outputs
+            return self._each(rows)
         sequences, columns = self._sequences[rows].unique(return_inverse=True)
         return self._run(sequences)[0][self._times[rows], columns]
 
@@ -129,6 +131,11 @@ class Pass:
             rows = torch.arange(len(self._inputs), device=self._inputs.device)
             self._outputs = torch.cat([self(part) for part in rows.split(_ROWS_AT_ONCE)])
         return self._outputs
+
+    def _each(self, rows: Tensor) -> Tensor:
+        members = self._members[rows] if len(self._network.networks) > 1 else rows
+        outputs: Tensor = self._network(self._inputs.index_select(0, rows), members, rows)[0]
+        return outputs
 
     @torch.no_grad()
     def _cut(self, first: Flags, length: int) -> None:
