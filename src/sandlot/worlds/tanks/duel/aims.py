@@ -6,7 +6,7 @@ from sandlot.jit.decorators import kernel, routine
 from sandlot.maths.geometry import clamp, cross, scaled, with_length
 from sandlot.maths.trigonometry import on_circle
 from sandlot.worlds.tanks.duel import shadows, volleys
-from sandlot.worlds.tanks.duel.driving import FOREVER, Motion, Orbit, moved, run
+from sandlot.worlds.tanks.duel.driving import FOREVER, PROBE, Motion, Orbit, moved, run
 from sandlot.worlds.tanks.duel.duellist import AIMS, Duellist
 from sandlot.worlds.tanks.duel.forecasts import BLEND, accumulate, mass
 from sandlot.worlds.tanks.duel.tracks import slot
@@ -56,16 +56,19 @@ def offer_aims(it: Duellist, field: Parameters) -> None:
         aim = it.aims[number]
         aim.factor = low + (high - low) * number / (AIMS - 1.0)
         aim.chance = mass(forecast, BLEND, aim.factor - half, aim.factor + half)
-        shield = _shield(it, wave, aim.factor) if it.tactics.has_shadows else 0.0
-        aim.worth = stake(wave.power) * aim.chance + shield
-        it.offered[index, number], it.shields[index, number] = aim.factor, shield
+        aim.shield = _shield(it, wave, aim.factor) if it.tactics.has_shadows else 0.0
+        aim.worth = stake(wave.power) * aim.chance + aim.shield
+        it.offered[index * AIMS + number] = aim
     wave.ends = -1
 
 
 @kernel
 def _end_of_run(it: Duellist, field: Parameters, wave: Wave, way: float, turns: int) -> float:
     enemy = it.enemy.poses[slot(it.turn)]
-    motion, orbit = Motion(enemy.place, enemy.facing, enemy.velocity), Orbit(wave.source, way, 0.0)
+    motion, orbit = (
+        Motion(enemy.place, enemy.facing, enemy.velocity),
+        Orbit(wave.source, way, 0.0, PROBE),
+    )
     _, _, low, high = run(motion, field, orbit, turns, wave, it.turn)
     return clamp((low + high) / 2.0, -1.5, 1.5)
 

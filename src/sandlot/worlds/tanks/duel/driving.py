@@ -12,7 +12,7 @@ from sandlot.maths.geometry import cross, dot, scaled, square, with_length
 from sandlot.worlds.tanks.duel.waves import BOX_REACH, NOWHERE, Wave, covered, radius
 
 FOREVER = 1000
-_PROBE, _MARGIN = 130.0, HALF_BOX + 2.0
+PROBE, _MARGIN = 130.0, HALF_BOX + 2.0
 _FAR = 100.0
 
 
@@ -28,6 +28,8 @@ class Orbit(NamedTuple):
     """1 is anticlockwise, and -1 clockwise."""
     slant: float
     """Steps outwards for each step round."""
+    probe: float
+    """How far ahead it looks for a wall."""
 
 
 @inline
@@ -35,8 +37,9 @@ def course_of(orbit: Orbit, field: Parameters, place: complex) -> complex:
     """It is turned inwards, until a probe ahead of the tank lies within the field."""
     course = with_length((place - orbit.centre) * complex(orbit.slant, orbit.way), 1.0)
     x, y = course.real, course.imag
-    right, left = (field.width - _MARGIN - place.real) / _PROBE, (_MARGIN - place.real) / _PROBE
-    top, bottom = (field.height - _MARGIN - place.imag) / _PROBE, (_MARGIN - place.imag) / _PROBE
+    scale = 1.0 / orbit.probe
+    right, left = (field.width - _MARGIN - place.real) * scale, (_MARGIN - place.real) * scale
+    top, bottom = (field.height - _MARGIN - place.imag) * scale, (_MARGIN - place.imag) * scale
     for _ in range(2):
         if x > right:
             x, y = right, orbit.way * math.sqrt(1.0 - right * right)

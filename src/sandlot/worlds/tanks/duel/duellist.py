@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from sandlot.jit.records import Floats, Record, Records
+from sandlot.jit.records import Record, Records
 from sandlot.worlds.tanks.duel.tracks import Track
 from sandlot.worlds.tanks.duel.volleys import REAL_WAVES, Volley
 from sandlot.worlds.tanks.duel.waves import Wave
@@ -36,6 +36,8 @@ class Path(Record):
 class Aim(Record):
     factor: float
     chance: float
+    shield: float
+    """The harm that its shadows would avert."""
     worth: float
 
 
@@ -56,6 +58,7 @@ class Tactics(Record):
     foresight: float
     """The weight of the second wave, beside the first."""
     has_shadows: bool
+    probe: float
 
 
 class Duellist(Record):
@@ -99,6 +102,5 @@ class Duellist(Record):
     """Like the two before, the factor at which that would leave the enemy."""
     habit: float
     """The mean of its latest factors, at which the gun waits."""
-    offered: Annotated[Floats, REAL_WAVES, AIMS]
-    shields: Annotated[Floats, REAL_WAVES, AIMS]
-    """For each of its waves: the aims' factors, and the harm that their shadows would avert."""
+    offered: Annotated[Records[Aim], REAL_WAVES * AIMS]
+    """The aims of each of its waves, which hindsight reviews."""

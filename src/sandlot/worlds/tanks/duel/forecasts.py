@@ -1,6 +1,5 @@
 """A density over a wave's factors by each view, and the mass that any span of them holds."""
 
-import math
 from typing import Annotated
 
 import numpy as np
@@ -94,12 +93,9 @@ def guess(basis: int, wave: Wave, field: Parameters, target: Pose) -> float:
 def recall(density: Floats, view: View, wave: Wave, memory: Memory, found: Neighbours) -> None:
     """Add the factors of the waves that were most like this one."""
     find_neighbours(memory, wave, view.weights, view.is_segmented, found)
-    hands, least = min(memory.count, NEIGHBOURS), math.inf
-    for hand in range(hands):
-        least = min(least, neighbour(found, hand)[1])
-    for hand in range(hands):
+    for hand in range(min(memory.count, NEIGHBOURS)):
         place, distance = neighbour(found, hand)
-        nearness, weight = (least + _NEAREST) / (distance + _NEAREST), 1.0
+        nearness, weight = (found.nearest + _NEAREST) / (distance + _NEAREST), 1.0
         for _ in range(view.focus):
             weight *= nearness
         factor = float(memory.room_factors[place] if view.by_room else memory.factors[place])

@@ -17,6 +17,8 @@ LONGEST_WAIT = 100
 _PATH_PERIOD, _POWER_PERIOD = 11, 4
 """In turns and in shots. Decisions that follow one another are nearly alike."""
 _POINTS_A_HIT = 10.0
+_PATH_BELIEF, _AIM_BELIEF = 0.5, 0.75
+"""The weight of what happened, beside the forecast: the partners are not the real robots."""
 
 
 @inline
@@ -43,7 +45,7 @@ def review(it: Duellist, arena: Arena, seat: int, values: Floats) -> int:
         path = it.paths[number]
         later = _surprise(it, it.second, second, path.later_low, path.later_high)
         surprise = _surprise(it, it.first, first, path.low, path.high)
-        values[number] = -(path.cost + surprise + it.tactics.foresight * later)
+        values[number] = -path.cost - _PATH_BELIEF * (surprise + it.tactics.foresight * later)
     return 0
 
 
@@ -61,5 +63,6 @@ def _surprise(it: Duellist, index: int, bullet: float, low: float, high: float) 
 def _review_aims(it: Duellist, index: int, values: Floats) -> None:
     wave = it.outgoing.waves[index]
     for number in range(AIMS):
-        hits = wave.low <= it.offered[index, number] <= wave.high
-        values[number] = stake(wave.power) * hits + it.shields[index, number]
+        aim = it.offered[index * AIMS + number]
+        surprise = (wave.low <= aim.factor <= wave.high) - aim.chance
+        values[number] = aim.worth + _AIM_BELIEF * stake(wave.power) * surprise

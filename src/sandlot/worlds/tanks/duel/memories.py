@@ -1,5 +1,6 @@
 """Past waves, each as a situation and a factor, and the search for those most like a new one."""
 
+import math
 from typing import Annotated
 
 import numpy as np
@@ -28,6 +29,8 @@ class Memory(Record):
 class Neighbours(Record):
     keys: Annotated[Floats, NEIGHBOURS]
     scratch: Annotated[Floats, CAPACITY]
+    nearest: float
+    """The least of their distances."""
 
 
 @kernel
@@ -63,6 +66,9 @@ def find_neighbours(
         keys[place + NEIGHBOURS] = key if key < least else least
     for place in range(max(count - NEIGHBOURS, 0), count):
         found.keys[natural(place) % NEIGHBOURS] = keys[natural(place)]
+    found.nearest = math.inf
+    for hand in range(min(count, NEIGHBOURS)):
+        found.nearest = min(found.nearest, neighbour(found, hand)[1])
 
 
 @kernel

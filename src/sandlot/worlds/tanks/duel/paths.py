@@ -36,7 +36,10 @@ def offer_paths(it: Duellist, field: Parameters, me: Robot) -> None:
     slant = slant_for(it, length(me.position - enemy)) * (2.0 if it.first == NOBODY else 1.0)
     turns_left = _turns_until(wave, me.position, it.turn)
     for leg in range(it.tactics.legs):
-        orbit, effort = Orbit(wave.source, it.taken.way * _WAYS[leg], slant), _EFFORTS[leg]
+        orbit, effort = (
+            Orbit(wave.source, it.taken.way * _WAYS[leg], slant, it.tactics.probe),
+            _EFFORTS[leg],
+        )
         turns = FOREVER if effort == 1.0 else math.ceil(effort * turns_left)
         end, turn, low, high = run(motion, field, orbit, turns, wave, it.turn)
         path = it.paths[2 * leg]

@@ -4,7 +4,7 @@ from sandlot.engines.robocode.arena import RADAR_RATE, Parameters, Robot
 from sandlot.engines.robocode.compass import heading_of, relative
 from sandlot.jit.decorators import kernel, routine
 from sandlot.worlds.tanks.duel import aims, paths, powers
-from sandlot.worlds.tanks.duel.driving import steer
+from sandlot.worlds.tanks.duel.driving import PROBE, steer
 from sandlot.worlds.tanks.duel.duellist import LEGS, Duellist
 from sandlot.worlds.tanks.duel.tracks import slot
 from sandlot.worlds.tanks.duel.volleys import next_real
@@ -18,6 +18,7 @@ _OVERSHOOT = 0.3
 def take_usual_tactics(it: Duellist) -> None:
     tactics = it.tactics
     tactics.distance, tactics.legs, tactics.foresight, tactics.has_shadows = 650.0, LEGS, 0.6, True
+    tactics.probe = PROBE
 
 
 @kernel

@@ -210,7 +210,7 @@ def _sense_aims(it: Duellist, features: Floats) -> None:
         aim, row = it.aims[number], features[natural(number * _AIM) :]
         own = AimFeatures(
             regret=clamp(most - aim.worth, 0.0, 0.5),
-            shield=min(it.shields[index, number], 0.1),
+            shield=min(aim.shield, 0.1),
             factor=aim.factor,
             place=number / (AIMS - 1.0),
             run_on=_nearness(aim.factor - it.run_on, half),
