@@ -1,3 +1,4 @@
+import gc
 import os
 
 # Before Numba is imported. Commands that the tests start inherit it.
@@ -8,6 +9,8 @@ os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # so PyTorch's idle threads
 import pytest
 
 from helpers import train
+
+gc.set_threshold(50_000)  # compiling makes many objects, and no garbage worth looking for
 
 
 @pytest.fixture(autouse=True)

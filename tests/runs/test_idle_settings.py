@@ -58,6 +58,8 @@ def other_value(name, field, value):
 
 def tree(learner, settings):
     base = {"world": {"name": "corridor", "time_limit": 15}, "episodes": 16}
+    if "batch" in settings:  # a network's steps are slow, and eight episodes make several updates
+        base["episodes"] = 8
     if learner == "hindsight":
         base = {"world": {"name": "tanks", "controls": "full", "time_limit": 120}, "episodes": 4}
     return layered(base, {"learner": {"name": learner, **settings}})

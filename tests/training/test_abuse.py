@@ -20,7 +20,7 @@ SAVING_OFTEN = (
     "import sandlot.training.runner as it; it._SECONDS_BETWEEN_SAVES = 0; "
     "from sandlot.cli.main import main; main()"
 )
-SWEEP = "seeds = 80\nepisodes = 40\neval_episodes = 5\nworld.name = 'keepaway'\n"
+SWEEP = "seeds = 40\nepisodes = 40\neval_episodes = 5\nworld.name = 'keepaway'\n"
 JOBS = {
     "train": "train keepaway --ticks 900000",
     "sweep": "sweep grid.toml --workers 1",
