@@ -13,6 +13,9 @@ from helpers import RECORDINGS, lines_in
 
 def traffic(name):
     welcomes, *cycles = lines_in(RECORDINGS / "traffic" / f"{name}.jsonl.gz")
+    for first, *others in cycles:  # each was sent the same `fullstate`, which is stored once
+        for box in others:
+            box[:0] = [it for it in first if it.startswith("(fullstate")]
     return welcomes, cycles
 
 
@@ -62,6 +65,6 @@ class RecordedServer(ExitStack):
                 self.answers.append(answers)
 
     def _answer(self, udp):
-        while "change_view" in (text := udp.recv(999).decode().rstrip("\0")):
+        while "(ear " in (text := udp.recv(999).decode().rstrip("\0")):
             pass
         return text

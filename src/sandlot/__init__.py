@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from sandlot.checks.benchmarks import bench as bench
     from sandlot.checks.conformance import check as check
     from sandlot.checks.verification import verify as verify
+    from sandlot.deploy.battles import battle as battle
     from sandlot.deploy.exporting import export as export
     from sandlot.deploy.rcssserver.playing import connect as connect
-    from sandlot.deploy.robocode.battles import battle as battle
     from sandlot.errors import SandlotError as SandlotError
     from sandlot.evaluation.evaluation import evaluate as evaluate
     from sandlot.evaluation.tournaments import tournament as tournament
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "SandlotError": "errors",
     "batch_env": "adapters.outside",
-    "battle": "deploy.robocode.battles",
+    "battle": "deploy.battles",
     "bench": "checks.benchmarks",
     "catalogue": "runs.descriptions",
     "check": "checks.conformance",

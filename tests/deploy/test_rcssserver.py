@@ -1,23 +1,31 @@
 import random
 import re
+import shutil
 import socket
+import subprocess
 
 import numpy as np
 import pytest
 
 import sandlot
-from helpers import train
+from helpers import game_of, train
 from recorded_server import RecordedServer, traffic, without
-from sandlot.deploy.rcssserver import connections, messages, playing
+from sandlot.core.player import Player
+from sandlot.deploy.rcssserver import connections, side
 from sandlot.deploy.rcssserver.announcements import Announcements
+from sandlot.deploy.rcssserver.coach import Coach
 from sandlot.deploy.rcssserver.shoot_out import ShootOut
+from sandlot.engines.rcss import messages
 from sandlot.engines.rcss.parameters import Parameters
+from sandlot.engines.rcss.percepts import Percept
 from sandlot.engines.rcss.pitch import LEFT, RIGHT, Mode, new_pitch
+from sandlot.worlds.soccer.world import Soccer
 
 NUMBER = r"-?\d+\.\d+"
 LEGAL = re.compile(
-    rf"(\((dash|kick|move) {NUMBER} {NUMBER}\)|\((turn|tackle|catch) {NUMBER}\))?"
-    rf'\(turn_neck {NUMBER}\)(\(say "[\w-]{{8}}"\))?(\(done\))?'
+    rf"(\((dash|kick|move) {NUMBER} {NUMBER}\)|\((turn|tackle|catch) {NUMBER}( on)?\))?"
+    rf"\(turn_neck {NUMBER}\)(\(change_view (narrow|normal|wide)\))?"
+    r'(\(attentionto (off|our [1-3])\))?(\(say "[\w ().+*/?<>-]{10}"\))?(\(done\))?'
 )
 OPTIONS = {"keepaway": {"episodes": 3}, "soccer": {"team_size": 3}}
 
@@ -49,19 +57,20 @@ def test_keepers_report_the_referees_hold_times(hidden):
 
 @pytest.mark.parametrize("world", OPTIONS)
 def test_players_know_where_they_are_from_the_flags_on_either_side(world, monkeypatch):
-    cycles, errors, perceive = traffic(world)[1], [], playing.Side.perceive
+    cycles, errors, perceive = traffic(world)[1], [], side.Side.perceive
     truths = iter(cycles)
 
-    def spy(side, inboxes):
-        began = perceive(side, inboxes)
-        shown = [it for it in next(truths)[0] if it.startswith("(fullstate") and side.time]
+    def spy(own, inboxes):
+        began = perceive(own, inboxes)
+        shown = [it for it in next(truths)[0] if it.startswith("(fullstate") and own.calls.time]
         for real in messages.full_state(messages.read(shown[0].encode()))[3] if shown else ():
-            if real.side == side.calls.left:
-                believed = side._pitch.players[side.own[real.number - 1]].position
+            if real.side == own.calls.left:
+                known = own.clients[real.number - 1]._known
+                believed = known.players[known.me].position
                 errors.append(abs(believed - real.position * (1 if real.side == "l" else -1)))
         return began
 
-    monkeypatch.setattr(playing.Side, "perceive", spy)
+    monkeypatch.setattr(side.Side, "perceive", spy)
     visit(world, without("fullstate", cycles), "random" if world == "keepaway" else "hand-coded")
     assert len(errors) > 500
     assert np.median(errors) < 0.15
@@ -72,6 +81,81 @@ def test_a_match_ends_with_the_score_as_our_side_sees_it():
     cycles[-20][1].insert(0, "(hear 190 referee goal_r_1)")
     result, _ = visit("soccer", cycles, "hand-coded")
     assert (result.score, result.metrics["goal_difference"].mean) == ((1, 0), 1)
+
+
+def test_the_simulator_turns_a_recorded_matchs_percepts_into_the_clients_commands(monkeypatch):
+    cycles, given, perceive = without("fullstate", traffic("soccer")[1]), [], side.Side.perceive
+
+    def spy(own, inboxes):
+        began = perceive(own, inboxes)
+        sight = own._rules.game.sight
+        given.append((np.array(sight.percepts[:3]), np.array(sight.players[:18].type)))
+        return began
+
+    monkeypatch.setattr(side.Side, "perceive", spy)
+    answers = visit("soccer", cycles, "hand-coded")[1].answers
+    world = Soccer(team_size=3, sight="limited", player_types=False)
+    game, commands = game_of(world, Player(script=0), tick_by_tick=True), []
+    for percepts, types in given:
+        np.asarray(game.rules.sight.players)["type"][:18] = types
+        percepts["is_given"] = True
+        np.asarray(game.rules.sight.percepts)[:3] = percepts
+        game.play()
+        commands.append([worded(it) for it in game.rules.sight.viewers[2::-1]])
+    assert len(answers) > 150
+    assert any("(kick" in it for cycle in answers for it in cycle)
+    for sent, simulated in zip(answers[:-1], commands[1:], strict=True):
+        assert [
+            re.sub(r"\((change_view|attentionto|done)[^)]*\)", "", it) for it in sent
+        ] == simulated
+
+
+def worded(viewer):
+    order, gesture = viewer.order, viewer.gesture
+    text = messages.command_text(order.verb, order.power, order.angle, order.target)
+    said = f'(say "{messages.word_of(int(gesture.message))}")' * bool(gesture.message)
+    return f"{text}(turn_neck {gesture.neck_turn:.1f}){said}"
+
+
+@pytest.mark.parametrize("hidden", ["fullstate", "nothing"])
+def test_a_player_knows_nothing_that_only_a_team_mate_was_sent(hidden):
+    cycles = without(hidden, traffic("soccer")[1])
+    usual = visit("soccer", cycles, "hand-coded")[1].answers
+    for cycle in cycles[5:-1]:
+        cycle[0] = [it for it in cycle[0] if it.startswith(("(think", "(sense_body"))]
+    cycles[30][0].insert(0, "(hear 999 referee free_kick_l)")
+    changed = visit("soccer", cycles, "hand-coded")[1].answers
+    assert [it[1:] for it in changed] == [it[1:] for it in usual]
+    assert [it[0] for it in changed] != [it[0] for it in usual]
+
+
+def test_an_exported_run_plays_as_one_process_that_the_leagues_script_starts():
+    run = train("soccer", episodes=1, team_size=3, half_seconds=5)
+    folder = sandlot.export(run, "rcssserver", name="Aces")
+    shutil.rmtree(run.path)
+    assert sorted(it.name for it in folder.iterdir()) == ["kill", "run", "start", "start.sh"]
+    welcomes, cycles = traffic("soccer")
+    with RecordedServer(welcomes[1:2], [it[1:2] for it in without("fullstate", cycles)]) as server:
+        words = [folder / "start.sh", "-p", str(server.port), "-u", "2"]
+        said = subprocess.run(words, capture_output=True, text=True, timeout=300)
+    assert re.fullmatch(r"Aces 2: \d+ cycles, 0 missed, 0 illegal commands.\n", said.stdout), said
+    assert sum("(dash" in text for (text,) in server.answers) > 20
+    with pytest.raises(sandlot.SandlotError, match="cannot be named"):
+        sandlot.export("hand-coded", "rcssserver", name="a;b")
+
+
+def test_the_coach_gives_each_player_a_type_of_its_own_and_replaces_three_who_are_booked():
+    coach, said = Coach("r", 11), []
+    for number in range(18):
+        text = f"(player_type (id {number})(dash_power_rate {0.005 + number / 1e4})(effort_max 1))"
+        said += coach.answer(messages.read(text.encode()))
+    types = dict(map(int, re.findall(r"\d+", it)) for it in said)
+    assert sorted(types) == list(range(1, 12))
+    assert sorted(types.values()) == list(range(7, 18))
+    assert types[11] == 17  # the centre-forward has the fastest
+    calls = ["yellow_card_l_2", *(f"yellow_card_r_{number}" for number in (4, 5, 6, 7))]
+    answers = [coach.answer(messages.read(f"(hear 9 referee {it})".encode())) for it in calls]
+    assert answers == [[], *([f"(change_player_type {n} {10 - n})"] for n in (4, 5, 6)), []]
 
 
 def damaged(text, rng):
@@ -166,30 +250,31 @@ def test_a_server_that_plays_the_other_game_is_refused_and_left():
     assert server.goodbyes == 3
 
 
-def test_the_ball_survives_being_said():
-    word = messages.say_ball(-41.3 + 7.9j, 2.4 - 0.3j).removeprefix("(say ")
-    position, velocity = messages.heard_ball(messages.read(f"(hear 7 -20 our 2 {word}".encode()))
-    assert position == pytest.approx(-41.3 + 7.9j, abs=0.03)
-    assert velocity == pytest.approx(2.4 - 0.3j, abs=0.002)
+def test_a_message_survives_being_said():
+    percept, number = Percept.one(), 2**62 - 12_345
+    heard = messages.read(f'(hear 7 -20 our 2 "{messages.word_of(number)}")'.encode())
+    messages.write_percept(
+        percept, [heard], messages.Names("Us", 0, lambda _, shirt: shirt - 1, {})
+    )
+    assert (percept.message, percept.speaker) == (number, 1)
 
 
 def test_fouls_cards_and_penalties_are_followed():
     pitch = new_pitch(Parameters.one(), 1, 1)
-    calls = Announcements(pitch, "r")
+    calls = Announcements(pitch.play, pitch.players, "r")
     for call in ("play_on", "foul_charge_l", "yellow_card_l_4"):
         calls.hear(call)
-    assert (pitch.play.mode, pitch.play.side) == (Mode.FREE_KICK_FAULT, RIGHT)
+    assert (pitch.play.mode, pitch.play.side) == (Mode.FOUL_CHARGE, RIGHT)
     for call in ("penalty_onfield_l", "penalty_setup_r", "penalty_setup_r", "penalty_ready_r"):
         calls.hear(call)
     assert (calls.shoot_out, calls.shooting, calls.attempts) == ("ready", LEFT, [1, 0])
 
 
-def test_a_penalty_is_taken_by_the_nearest_who_has_not_shot():
-    pitch = new_pitch(Parameters.one(), 3, 0)
-    pitch.players.position, pitch.players.goalie = [-5, 3, 8], [False, False, True]
-    shoot_out, takers = ShootOut(calls := Announcements(pitch, "l")), []
-    for call in ("penalty_setup_l", "penalty_setup_l", "penalty_setup_r") * 3:
+def test_each_player_works_out_the_same_order_of_penalty_takers():
+    pitch, takers = new_pitch(Parameters.one(), 3, 0), []
+    calls = Announcements(pitch.play, pitch.players, "l")
+    calls.hear("red_card_l_3")
+    for call in ("penalty_setup_l", "penalty_setup_l", "penalty_setup_r") * 4:
         calls.hear(call)
-        shoot_out.choose_taker(pitch, range(3))
-        takers.append(shoot_out.taker)
-    assert takers == [1] * 3 + [0] * 3 + [2] * 3
+        takers += [it for it in (1, 2, 3, 4) if ShootOut(calls, it, None).is_next(4)]
+    assert takers == [4] * 3 + [2] * 3 + [1] * 3 + [4] * 3

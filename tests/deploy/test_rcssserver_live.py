@@ -58,6 +58,27 @@ def test_a_match_is_played_from_see_to_its_end():
     assert real["missed_share"] < 0.01
 
 
+def test_a_series_is_played_by_processes_with_coaches_through_extra_time_and_penalties():
+    rules = ("half_time=10", "nr_extra_halfs=2", "extra_half_time=2", "penalty_shoot_outs=true")
+    words = [
+        "battle",
+        "hand-coded",
+        "--vs",
+        "random",
+        "--world",
+        "soccer",
+        "--matches",
+        "1",
+        "--json",
+    ]
+    words += [word for it in rules for word in ("--set", f"server.{it}")]
+    script = f"ip link set lo up; {shlex.join([*COMMAND, *words])}"
+    real = json.loads(subprocess.check_output(["unshare", "-rn", "sh", "-c", script], timeout=900))
+    assert (real["episodes"], real["illegal_commands"], real["crashes"]) == (1, 0, [])
+    (match,) = sandlot.report(*Path(real["logs"]).glob("*.rcg.gz")).matches
+    assert list(match["score"]) == real["scores"][0]
+
+
 def test_a_drawn_match_reports_the_shoot_out_that_the_server_logs():
     settings = f"{SOCCER} half_time=1 nr_extra_halfs=0"
     real = first_sides_result(settings, "soccer hand-coded", "soccer random --team-name Other")

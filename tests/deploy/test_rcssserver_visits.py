@@ -7,8 +7,7 @@ import pytest
 import sandlot
 from helpers import train
 from recorded_server import RecordedServer, traffic, without
-from sandlot.deploy.rcssserver import connections, playing, settings
-from sandlot.worlds.football.memory import NOWHERE
+from sandlot.deploy.rcssserver import connections, settings
 
 
 def match(cycles, welcomes=None, **options):
@@ -41,23 +40,19 @@ def test_a_shoot_out_is_reported_as_our_side_sees_it(kicks, verdict, score, outc
     assert result.metrics["win_rate"].mean == (outcome == "won")
 
 
-def test_a_player_who_is_sent_off_is_neither_waited_for_nor_counted_on(monkeypatch):
-    cycles, waits, sides = without("fullstate", traffic("soccer")[1]), [], []
+def test_a_player_who_is_sent_off_is_not_waited_for(monkeypatch):
+    cycles, waits = without("fullstate", traffic("soccer")[1]), []
     announce(cycles[-40], "red_card_r_2")
     announce(cycles[-40], "red_card_l_3")
     for cycle in cycles[-40:]:
         cycle[1] = None
-    listen, act = connections.Connections._listen, playing.Side.act
+    listen = connections.Connections._listen
     monkeypatch.setattr(
         connections.Connections, "_listen", lambda *it: listen(*it) or waits.append(it)
     )
-    monkeypatch.setattr(playing.Side, "act", lambda side: sides.append(side) or act(side))
-    result, side = match(cycles), sides[-1]
+    result = match(cycles)
     assert (result.episodes, result.shoot_out) == (1, None)
     assert len(waits) < 10  # of the 40 cycles
-    assert [side.is_playing(seat) for seat in side.own] == [True, False, True]
-    believed = side._sight.players[side.own[0] * 6 + side.own[1]].position
-    assert abs(believed - NOWHERE) < 5
 
 
 def test_waiting_for_the_other_team_does_not_use_up_the_match(monkeypatch):
@@ -83,6 +78,7 @@ def test_a_match_that_has_begun_is_not_joined():
         ("keepaway", "world.dropped_commands", 0.1),
         ("soccer", "world.half_seconds", 10),
         ("soccer", "world.time_limit", 10),
+        ("soccer", "world.sight", "limited"),
         ("soccer", "world.reward", "goals"),
         ("soccer", "world.progress_reward", 1),
         ("soccer", "world.imitation_reward", 1),

@@ -4,7 +4,9 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
 import sandlot
 from helpers import resume, train
@@ -18,7 +20,13 @@ def test_it_loads_plays_as_well_as_it_did_and_trains_on(learner):
     then = json.loads((run.path / "evaluation.json").read_text())
     now = sandlot.evaluate(run.plan.world.name, run, episodes=then["episodes"])
     assert learner.startswith(run.plan.learner.name)
-    for name, was in then["metrics"].items():
+    if learner == "q":  # soccer's skills have changed since, so its table is checked instead
+        stored = load_file(STORED / "q" / "policy.safetensors")["player/values"]
+        assert np.loadtxt(sandlot.export(run, "q.txt")) == pytest.approx(stored)
+        assert now == sandlot.evaluate(
+            "soccer", "q.txt", episodes=then["episodes"], config=run.path / "run.toml"
+        )
+    for name, was in then["metrics"].items() if learner != "q" else ():
         assert was["low"] - 1e-9 <= now.metrics[name].mean <= was["high"] + 1e-9
     if run.plan.learner.name in ("ppo", "q-net", "autoencoder"):
         pytest.importorskip("torch")

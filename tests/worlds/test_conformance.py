@@ -109,6 +109,7 @@ TRIALS = {
         other_values={
             "team_size": 11,
             "sight": "limited",
+            "player_types": False,
             "reward": "goals",
             "matrix": "1 2 3 4 5 6\n" * 6,
             "progress_reward": 1,
@@ -117,7 +118,7 @@ TRIALS = {
             "half_seconds": 5,
             "time_limit": 20,
         },
-        solved_above=-0.2,
+        solved_above=-0.12,
         twin_seats=[[0, 4], [1, 5], [3, 7]],
         small={"team_size": 4, "half_seconds": 25},
         switches=({"reward": "goals"},),

@@ -25,6 +25,7 @@ def position(keepers, takers, ball, sight="exact"):
     parameters.ball_rand = parameters.player_rand = parameters.kick_rand = 0.0
     for player, place in zip(rules.pitch.players, [*keepers, *takers]):
         put(player, complex(place))
+        player.type.kick_rand = 0.0
     put(rules.pitch.ball, complex(ball))
     rules.sight.update(rules.pitch, Stream.one())
     return rules

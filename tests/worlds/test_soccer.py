@@ -135,9 +135,9 @@ def test_with_limited_sight_a_ball_that_bounces_off_a_player_is_not_taken_for_ki
     world = Soccer(team_size=2, sight="limited")
     game, errors = game_of(world, RANDOM, tick_by_tick=True), []
     sight, pitch = game.rules.sight, game.rules.pitch
-    for _ in range(8000):
+    for _ in range(16_000):
         game.play()
-        for seat in np.flatnonzero(sight.heads.bumped):
+        for seat in np.flatnonzero(sight.percepts.bumped):
             errors.append(abs(sight.balls[seat].velocity - pitch.ball.velocity))
     assert len(errors) > 20
     assert np.percentile(errors, 90) < 0.1

@@ -1,5 +1,7 @@
 """The `sandlot` command."""
 
+import atexit
+import gc
 import sys
 import time
 from dataclasses import asdict
@@ -27,6 +29,9 @@ app = typer.Typer(
 
 
 def main() -> None:
+    # Numba and PyTorch make so many objects that collecting them is a tenth of a short command.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="sandlot")
     except SandlotError as error:
@@ -179,8 +184,8 @@ def evaluate(
 
 @app.command()
 def watch(
-    world: options.World,
-    player: options.Player,
+    world: Annotated[str, Argument(metavar="WORLD", help="As for eval; or a match's .rcg log.")],
+    player: Annotated[str | None, Argument(metavar="PLAYER", help="As for eval.")] = None,
     out: Annotated[Path, Option(metavar="FILE", help="A .html, .gif or .rcg.")] = Path(
         "replay.html"
     ),
@@ -193,7 +198,7 @@ def watch(
     changes: options.Set = None,
     trust: options.Trust = None,
 ) -> None:
-    """Write a replay of one episode."""
+    """Write a replay of one episode, or of a logged match."""
     with working():
         film = sandlot.watch(
             world,
@@ -207,12 +212,12 @@ def watch(
             config=config,
             settings=parse_settings(changes),
         )
-    printing.lines([*film.match.caveats(), f"Wrote {out}. {film.footage.ending}"])
+    printing.lines([*film.caveats(), f"Wrote {out}. {film.footage.ending}"])
 
 
 @app.command()
 def report(
-    runs: Annotated[list[Path], Argument(metavar="RUN...")],
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Or matches' .rcg logs.")],
     out: Annotated[Path | None, Option(metavar="FILE.html")] = None,
     trust: options.Trust = None,
     as_json: options.Json = False,
@@ -221,8 +226,7 @@ def report(
     with working() as watcher:
         written = sandlot.report(*runs, out=out, watcher=watcher)
     if as_json:
-        results = {name: result.as_json() for name, result in written.learned.items()}
-        print_json({"report": str(written.path), "runs": results, "notes": written.remarks})
+        print_json(written.as_json())
     else:
         printing.lines([*written.remarks, f"Wrote {written.path}."])
 
@@ -244,13 +248,15 @@ app.add_typer(engines.app)
 
 
 def _sum_up(run: "Run", as_json: bool) -> None:
+    from sandlot.reports.run_report import report_on_runs
+
     curve = run.curve()
     trained = {name: int(curve[name][-1]) for name in ("episodes", "ticks")}
     if not as_json:
         episodes = printing.counted(trained["episodes"], "episode")
         print(f"Saved {run}, after {episodes} ({trained['ticks']:,} ticks).")
     with working() as watcher:
-        written = sandlot.report(run, watcher=watcher)
+        written = report_on_runs([run], None, watcher)
     (learned,) = written.learned.values()
     if as_json:
         scripted = {name: result.as_json() for name, result in written.scripted.items()}

@@ -12,7 +12,8 @@ from rich.text import Text
 
 if TYPE_CHECKING:
     from sandlot.checks.benchmarks import Speed
-    from sandlot.deploy.rcssserver.playing import Visit
+    from sandlot.deploy.rcssserver.series import Series
+    from sandlot.deploy.rcssserver.visitor import Visit
     from sandlot.deploy.robocode.battles import Battle, Ladder
     from sandlot.engines.replays import Replay
     from sandlot.evaluation.evaluation import Evaluation
@@ -99,6 +100,15 @@ def battle(result: "Battle") -> None:
     table(["Metric", "Mean (95% interval)"], result.metrics.items())
     rounds, skipped = counted(result.episodes, "round"), counted(result.skipped_turns, "turn")
     print(f"{rounds} of {result.engine}{result.sides()}; {skipped} skipped.")
+
+
+def series(result: "Series") -> None:
+    evaluation(result)
+    print(f"Scores: {', '.join(f'{ours}:{theirs}' for ours, theirs in result.scores)}.")
+    if result.missed_share is not None:
+        illegal = counted(result.illegal_commands or 0, "illegal command")
+        print(f"The first team missed {result.missed_share:.2%} of cycles, and gave {illegal}.")
+    print(f"The logs are in {result.logs}.")
 
 
 def visit(result: "Visit") -> None:

@@ -101,6 +101,14 @@ def trust(module: str) -> ModuleType:
     return imported
 
 
+def trusted() -> list[str]:
+    """As another process would have to name them."""
+    files = {
+        name: getattr(sys.modules.get(name), "__file__", None) or "" for name in sorted(_trusted)
+    }
+    return [file if Path(file).name == f"{name}.py" else name for name, file in files.items()]
+
+
 def _imported(name: str, *folders: Path) -> ModuleType:
     sys.path[:0] = searched = [str(folder.resolve()) for folder in folders]
     try:

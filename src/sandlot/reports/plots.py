@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sandlot.core.scene import Backdrop
 from sandlot.reports.easel import Axes, EngFormatter, Figure, FigureCanvasSVG, own_style
 from sandlot.reports.pictures import data_address
 
@@ -45,6 +46,21 @@ def bars(
             axes.bar(places - 0.4 + (number + 0.5) * width, height, width, label=label)
         axes.set_xticks(places, categories)
         axes.legend(frameon=False)
+        return _address(axes)
+
+
+def on_backdrop(backdrop: Backdrop, places: Mapping[str, Sequence[complex]]) -> str:
+    """Dots on the lines of a world's backdrop."""
+    with own_style():
+        axes = _axes("", "", 0.4)
+        for line in (it.points for it in backdrop.shapes if len(it.points) == 2):
+            axes.plot(np.real(line), np.imag(line), color="#b8b8b8", linewidth=0.8, zorder=0)
+        for label, points in places.items():
+            axes.scatter(np.real(points), np.imag(points), 14, label=label, alpha=0.7, lw=0)
+        low, high = backdrop.top_left, backdrop.bottom_right
+        axes.set(xlim=(low.real, high.real), ylim=(high.imag, low.imag), aspect="equal")
+        axes.set_axis_off()
+        axes.figure.legend(loc="outside lower center", ncols=len(places), frameon=False)
         return _address(axes)
 
 

@@ -4,10 +4,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from sandlot.core.world import Metric, World
+from sandlot.engines.rcss.match_log import is_log
 from sandlot.errors import SandlotError
 from sandlot.evaluation.evaluation import (
     Evaluation,
@@ -20,6 +22,7 @@ from sandlot.evaluation.evaluation import (
 from sandlot.evaluation.statistics import band_over_seeds, estimate_from_moments
 from sandlot.files.whole import PathLike, write_whole
 from sandlot.reports import plots
+from sandlot.reports.match_report import MatchReport, report_on_logs
 from sandlot.reports.pages import Block, Gallery, Heading, Page, Paragraph, Picture, Table
 from sandlot.reports.training_sections import diagnostics, leagues
 from sandlot.reports.watching import REPORT_TICKS, footage_of
@@ -44,19 +47,40 @@ class Report:
     remarks: list[str]
     """What a reader of the results must know."""
 
+    def as_json(self) -> dict[str, Any]:
+        results = {name: result.as_json() for name, result in self.learned.items()}
+        return {"report": str(self.path), "runs": results, "notes": self.remarks}
+
     def _repr_html_(self) -> str:
         return self.page._repr_html_()
 
 
-def report(*runs: PathLike, out: PathLike | None = None, watcher: Watcher = unwatched) -> Report:
-    """Write one page on `runs`: to `out`, else into the one run's folder, else to report.html."""
+def report(
+    *runs: PathLike, out: PathLike | None = None, watcher: Watcher = unwatched
+) -> Report | MatchReport:
+    """Write one page on `runs`: to `out`, else into the one run's folder, else to report.html.
+
+    In place of runs, it takes the server's logs of matches.
+    """
+    if not any(map(is_log, runs)):
+        return report_on_runs(runs, out, watcher)
+    if not all(map(is_log, runs)):
+        raise SandlotError("A report takes runs or logs of matches, and not both.")
+    return report_on_logs(runs, _checked_path(out or REPORT), watcher)
+
+
+def _checked_path(path: PathLike) -> Path:
+    if Path(path).suffix.lower() != ".html":
+        raise SandlotError(f"Cannot write {path}: its name must end in .html.")
+    return Path(path)
+
+
+def report_on_runs(runs: Sequence[PathLike], out: PathLike | None, watcher: Watcher) -> Report:
     opened = [load(run) for run in runs]
     worlds = sorted({run.plan.world.name for run in opened})
     if len(worlds) != 1:
         raise SandlotError(f"A report takes runs of one world, and was given {worlds}.")
-    path = Path(out or (Path(runs[0], REPORT) if len(runs) == 1 else REPORT))
-    if path.suffix.lower() != ".html":
-        raise SandlotError(f"Cannot write {path}: its name must end in .html.")
+    path = _checked_path(out or (Path(runs[0], REPORT) if len(runs) == 1 else REPORT))
     names = _names(opened)
     named = dict(zip(names, opened))
     groups = _grouped_by_settings(named)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sandlot.engines.rcss.game_log import GameLog
+from sandlot.engines.rcss.match_log import is_log, read_log
 from sandlot.engines.rcss.pitch import Pitch
 from sandlot.errors import SandlotError, checked_count
 from sandlot.evaluation.evaluation import Match, arrange_match
@@ -15,6 +16,7 @@ from sandlot.files.whole import PathLike, write_whole
 from sandlot.jit.records import column
 from sandlot.reports import pictures
 from sandlot.reports.footage import Decision, Footage, Frame
+from sandlot.reports.match_report import footage_of_log
 from sandlot.reports.pages import Page, Paragraph
 from sandlot.runs.sources import brief
 from sandlot.runtime.game import Game, Purpose
@@ -40,10 +42,14 @@ class Film:
     """A filmed episode. In a notebook it shows the viewer."""
 
     footage: Footage
-    match: Match
+    match: Match | None
+    """None if it was read from a log."""
+
+    def caveats(self) -> tuple[str, ...]:
+        return self.match.caveats() if self.match else ()
 
     def page(self) -> Page:
-        return Page(self.footage.title, [*map(Paragraph, self.match.caveats()), self.footage])
+        return Page(self.footage.title, [*map(Paragraph, self.caveats()), self.footage])
 
     def gif(self) -> Gif:
         return Gif(pictures.gif(self.footage))
@@ -66,18 +72,30 @@ class Film:
 
 def watch(
     world: Nameable,
-    player: Nameable,
+    player: Nameable | None = None,
     *,
     ticks: int | None = None,
     out: PathLike | None = None,
     **options: Any,
 ) -> Film:
-    """Film the first episode that `evaluate` would play with these `options`, for up to `ticks`."""
-    usual = MOST_TICKS if out is not None and _checked_suffix(out) == ".rcg" else TICKS
-    ticks = checked_count("ticks", usual if ticks is None else ticks, 1, MOST_TICKS)
-    match = arrange_match(world, player, **options)
-    match.checked_seating()
-    film = Film(footage_of(match, ticks), match)
+    """Film the first episode that `evaluate` would play with these `options`, for up to `ticks`.
+
+    In place of a world and a player, it takes the server's log of a match.
+    """
+    is_whole = is_log(world) or (out is not None and _checked_suffix(out) == ".rcg")
+    ticks = checked_count(
+        "ticks", ticks if ticks is not None else MOST_TICKS if is_whole else TICKS, 1, MOST_TICKS
+    )
+    if is_log(world):
+        if player is not None or any(it is not None and it != {} for it in options.values()):
+            raise SandlotError("A log is shown as it was played, so it takes no player or setting.")
+        film = Film(footage_of_log(read_log(world), ticks), None)
+    elif player is None:
+        raise SandlotError(f"Name a PLAYER to watch in {world}, or an .rcg log in its place.")
+    else:
+        match = arrange_match(world, player, **options)
+        match.checked_seating()
+        film = Film(footage_of(match, ticks), match)
     if out is not None:
         film.save(out)
     return film
@@ -90,7 +108,9 @@ def _started(match: Match) -> tuple[Game, Seating]:
     return game, seating
 
 
-def _game_log(match: Match, ticks: int) -> str:
+def _game_log(match: Match | None, ticks: int) -> str:
+    if match is None:
+        raise SandlotError("That is a log already. Write a .html or a .gif.")
     game, _ = _started(match)
     pitch = getattr(game.rules, "pitch", None)
     if not isinstance(pitch, Pitch):

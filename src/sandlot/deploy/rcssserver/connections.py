@@ -1,21 +1,30 @@
 """One UDP socket a player, and each cycle's messages from all of them."""
 
+import re
 import selectors
 import socket
 import time
 from contextlib import ExitStack, suppress
 from typing import Self
 
-from sandlot.deploy.rcssserver import messages
-from sandlot.deploy.rcssserver.messages import Message
+from sandlot.engines.rcss import messages
+from sandlot.engines.rcss.messages import Message
 from sandlot.errors import SandlotError
 
-PROTOCOL = 19
+HOST, PORT, PROTOCOL = "127.0.0.1", 6000, 19
 SILENCE = 4.0
 """Seconds. A synchronous server waits 1.25 s for a slow client, so a shorter one means nothing."""
-_LARGEST_MESSAGE = 8192
+_LARGEST_MESSAGE, _RETRY = 8192, 0.05
 _STRAGGLERS = {True: 0.25, False: 0.03}
 """Seconds to wait for the rest of a cycle's messages, by whether the server waits for us."""
+
+
+def checked_team_name(name: str) -> str:
+    if not re.fullmatch(r"[\w+][\w+-]{0,14}", name, re.ASCII):
+        raise SandlotError(
+            f"A team cannot be named {name!r}: use up to 15 letters, digits, - and _."
+        )
+    return name
 
 
 class ServerLostError(SandlotError):
@@ -40,17 +49,17 @@ class Connection:
             while True:
                 datagram, sender = self.socket.recvfrom(_LARGEST_MESSAGE)
                 message = messages.read(datagram)
-                if message and not self.side and message.kind == "init":
+                if message and not self.side and message.kind in ("init", "reconnect"):
                     self._welcome(message, sender)
                 elif message and (sender == self.address or not self.side):
                     self.inbox.append(message)
 
     def _welcome(self, message: Message, sender: tuple[str, int]) -> None:
-        words = message.text.strip("()").split()
-        if len(words) > 3 and words[1] in ("l", "r") and words[2].isdecimal():
-            self.address, self.side, self.number = sender, words[1], int(words[2][:2])
-            self.first_mode = words[3]
-            self.inbox.append(Message("hear", 0, f"(hear 0 referee {words[3]})"))
+        """A coach, and a player who reconnects, are told no number."""
+        if found := re.match(r"\(\w+ ([lr])(?: (\d\d?))? (\w+)", message.text):
+            self.address, self.side, self.first_mode = sender, found[1], found[3]
+            self.number = int(found[2] or self.number)
+            self.inbox.append(Message("hear", 0, f"(hear 0 referee {found[3]})"))
 
     def has(self, *kinds: str) -> bool:
         return any(message.kind in kinds for message in self.inbox)
@@ -73,33 +82,58 @@ class Connections(ExitStack):
         return self
 
     def join(self, team: str, *, goalie: bool) -> Connection:
+        who = f"player {len(self.players) + 1} of {team}" if self.players else f"a player of {team}"
+        return self._enter(f"(init {team} (version {PROTOCOL}){' (goalie)' * goalie})", who)
+
+    def join_as_coach(self, team: str) -> None:
+        """With its eye on, it gets a message in every cycle, and so can tell a silence."""
+        self._enter(f"(init {team} (version {PROTOCOL}))", f"the coach of {team}").send("(eye on)")
+
+    def rejoin(self, team: str, number: int) -> Connection:
+        """In place of any earlier connection. The server allows it only outside open play."""
+        self.players.clear()
+        player = self._enter(f"(reconnect {team} {number})", f"player {number} of {team}")
+        player.number = number
+        return player
+
+    def _enter(self, request: str, who: str) -> Connection:
         udp = self.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
         udp.bind((self._address[0] if self._address[0].startswith("127.") else "", 0))
         udp.setblocking(False)
         player = Connection(udp, self._address)
         self._selector.register(udp, selectors.EVENT_READ, player)
-        player.send(f"(init {team} (version {PROTOCOL}){' (goalie)' * goalie})")
+        player.send(request)
         deadline = time.monotonic() + SILENCE
         while not player.side:
-            if player.has("error"):
+            if any("while_playon" in it.text for it in player.inbox):
+                time.sleep(_RETRY)
+                player.inbox, deadline = [], time.monotonic() + SILENCE
+                player.send(request)
+            elif player.has("error"):
                 said = player.inbox[-1].text[:80]
                 raise SandlotError(
-                    f"The server at {self.place} turned player {len(self.players) + 1} of {team} "
-                    f"away: {said}. Is the team full, or are two other teams there?"
+                    f"The server at {self.place} turned {who} away: {said}. Is the team full, "
+                    "or are two other teams there?"
                 )
             if not self._listen(deadline):
-                raise SandlotError(f"No rcssserver answers at {self.place}. Is it running?")
+                raise ServerLostError(f"No rcssserver answers at {self.place}. Is it running?")
         self.players.append(player)
         self.callback(player.send, "(bye)")
-        player.send("(change_view narrow)")
         return player
+
+    def next_messages(self) -> list[Message]:
+        """Whatever comes next, for a lone connection."""
+        (player,), deadline = self.players, time.monotonic() + SILENCE
+        while not player.inbox:
+            self._listen_until(deadline)
+        inbox, player.inbox = player.inbox, []
+        return inbox
 
     def next_cycle(self) -> list[list[Message]]:
         """Each player's messages, once all have had their senses, or the cycle cannot wait."""
         deadline = time.monotonic() + SILENCE
         while not any(self._is_due(player) for player in self.players):
-            if not self._listen(deadline):
-                raise ServerLostError(f"The server at {self.place} has fallen silent.")
+            self._listen_until(deadline)
         deadline = time.monotonic() + _STRAGGLERS[self.synchronous]
         awaited = [player for player in self.players if not player.sent_off]
         while not all(map(self._is_ready, awaited)) and self._listen(deadline):
@@ -115,6 +149,10 @@ class Connections(ExitStack):
 
     def _is_ready(self, player: Connection) -> bool:
         return self._is_due(player) and (self.synchronous or player.has("see", "fullstate"))
+
+    def _listen_until(self, deadline: float) -> None:
+        if not self._listen(deadline):
+            raise ServerLostError(f"The server at {self.place} has fallen silent.")
 
     def _listen(self, deadline: float) -> bool:
         left = deadline - time.monotonic()

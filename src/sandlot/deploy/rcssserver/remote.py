@@ -4,21 +4,20 @@ from enum import IntEnum
 from typing import NamedTuple, Protocol
 
 from sandlot.core.world import Rules, Seat
-from sandlot.deploy.rcssserver.locating import locate
-from sandlot.engines.rcss.commands import Command, Verb
-from sandlot.engines.rcss.pitch import Pitch, face
+from sandlot.engines.rcss.commands import Command, Order, command_of
+from sandlot.engines.rcss.percepts import Percept
+from sandlot.engines.rcss.pitch import Pitch, Play, face
 from sandlot.jit.decorators import compiled, inline, kernel
 from sandlot.jit.records import Doubles, Flags, Floats, Record, Records
-from sandlot.maths.geometry import length, unit
+from sandlot.maths.geometry import length
 from sandlot.maths.streams import Stream
 from sandlot.worlds.football import memory
-from sandlot.worlds.football.memory import Head, Sighting
-from sandlot.worlds.football.sight import Sight, sightings_of, snapshot
+from sandlot.worlds.football.sight import Sight, perceive, snapshot
 from sandlot.worlds.football.snapshot import Snapshot
 
 
 class Football(Rules, Protocol):
-    """What keepaway and soccer offer a client: their rules, less the physics and the sight."""
+    """What keepaway and soccer offer a client: their rules, less the physics and the senses."""
 
     @property
     def pitch(self) -> Pitch: ...
@@ -35,28 +34,21 @@ class Football(Rules, Protocol):
 
 
 class Wire(Record):
-    """What passes between one player and its connection."""
+    """What passes between one player and its connection, besides its percept and its commands."""
 
     ours: bool
-    felt: bool
-    """This cycle brought a `sense_body`."""
-    speed: float
-    direction: float
-    imposed: bool
-    """The command below has been written by Python, in place of the player's own."""
-    verb: int
-    power: float
-    angle: float
-    target: complex
+    knows_all: bool
+    """Its beliefs have been written from a `fullstate`."""
+    is_imposed: bool
+    imposed: Order
+    """Written by Python, in place of the player's own."""
     owed: float
 
 
 class Task(IntEnum):
     FORGET = 0
-    SEE = 1
-    KNOW_ALL = 2
-    """The pitch holds a `fullstate`."""
-    ACT = 3
+    PERCEIVE = 1
+    ACT = 2
 
 
 @compiled
@@ -91,32 +83,25 @@ class RemoteRules(NamedTuple):
 
 @inline
 def serve_side(task: int, unused: int, remote: RemoteRules, seats: Records[Seat]) -> int:
-    pitch, sight, nearest = remote.game.pitch, remote.game.sight, 1e9
+    pitch, sight, nearest = remote.game.pitch, remote.game.sight, 100.0
     for index in range(len(seats)):
         wire, known = remote.wires[index], snapshot(sight, pitch, index)
         if task == Task.FORGET:
             sight.forget(pitch, index)
         elif task == Task.ACT and wire.ours:
-            seats[index].reward = 0.0
-            command = Command(wire.verb, wire.power, wire.angle, wire.power, wire.angle, 0j)
-            if not wire.imposed:
+            seats[index].reward, command = 0.0, command_of(wire.imposed)
+            if not wire.is_imposed:
                 command = remote.game.command(seats, index)
-            command = sight.prepare(pitch, index, command)
-            wire.verb, wire.power, wire.angle = command.verb, command.power, command.angle
-            wire.target, wire.owed = command.target, seats[index].reward
+            sight.prepare(pitch, index, command)
+            wire.owed = seats[index].reward
         elif wire.ours:
-            me = known.players[index]
-            me.catch_ban = (
-                known.parameters.catch_ban_cycle if wire.verb == Verb.CATCH else me.catch_ban
-            )
-            me.catch_ban = max(0, me.catch_ban - 1)
-            if task == Task.KNOW_ALL:
-                _copy(pitch, known)
+            if wire.knows_all:
+                _take_as_shown(known, sight.plays[index], sight.percepts[index])
             else:
-                _perceive(known, wire, sight.heads[index], sightings_of(sight, index))
-            memory.follow_play(known, sight.plays[index], pitch.play)
-            # Rewards and metrics need one ball: that of whoever is nearest to it.
-            if task == Task.SEE and length(known.ball.position - me.position) < min(nearest, 100.0):
+                perceive(known, sight.plays[index], sight.viewers[index], sight.percepts[index])
+            # Rewards and metrics need one ball: that of whoever is nearest. No player reads it.
+            me = known.players[index]
+            if length(known.ball.position - me.position) < nearest:
                 nearest = length(known.ball.position - me.position)
                 pitch.ball.position, pitch.ball.velocity = known.ball.position, known.ball.velocity
             pitch.players[index].position = me.position
@@ -124,26 +109,10 @@ def serve_side(task: int, unused: int, remote: RemoteRules, seats: Records[Seat]
 
 
 @kernel
-def _copy(pitch: Pitch, known: Snapshot) -> None:
-    known.ball.position, known.ball.velocity = pitch.ball.position, pitch.ball.velocity
-    known.ball.age = 0
-    for index in range(len(known.players)):
-        real, belief = pitch.players[index], known.players[index]
-        belief.position, belief.velocity, belief.age = real.position, real.velocity, 0
-        belief.goalie, belief.stamina, belief.effort = real.goalie, real.stamina, real.effort
-        belief.frozen = belief.frozen if index == known.me else real.frozen
-        face(belief, real.angle)
-
-
-@kernel
-def _perceive(known: Snapshot, wire: Wire, head: Head, sightings: Records[Sighting]) -> None:
-    me, decay = known.players[known.me], known.parameters.player_decay
-    motion = unit(head.neck + wire.direction) * wire.speed
-    velocity = me.facing * motion if wire.felt else me.velocity * decay
-    me.position += velocity * (1.0 / decay)
-    locate(
-        me, head, sightings, wire.angle if wire.verb in (Verb.TURN.value, Verb.CATCH.value) else 0.0
-    )
-    me.velocity = me.facing * motion if wire.felt else velocity
-    memory.grow_older(known)
-    memory.take_in(known, head, sightings)
+def _take_as_shown(known: Snapshot, play: Play, percept: Percept) -> None:
+    me, known.ball.age, known.ball.doubts = known.players[known.me], 0, 0
+    for belief in known.players:
+        belief.age = belief.doubts = 0
+        face(belief, belief.angle)
+    me.frozen, me.cards, me.catch_ban = percept.frozen, percept.cards, max(me.catch_ban - 1, 0)
+    memory.follow_play(known, play, percept)

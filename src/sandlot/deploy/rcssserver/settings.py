@@ -11,11 +11,13 @@ from sandlot.files.whole import PathLike
 from sandlot.runs.plan import Tree, layered, read_config
 from sandlot.runs.run import SETTINGS, load
 
+FULL_TEAM = 11
 _OPPONENTS = "the opponents are whoever else joins it"
 _IDLE = {
     "vs": _OPPONENTS,
     "world.sight": "players use fullstate if the server sends it, and otherwise what they see",
     "world.visible_angle": "start the server with server::visible_angle instead",
+    "world.player_types": "the server has its own",
     "world.dropped_commands": "every command is sent",
     "world.half_seconds": "start the server with server::half_time instead",
 }
@@ -48,6 +50,11 @@ def arrange_visit(
     # The server decides when a match ends. Whatever it shows is kept as beliefs.
     changes = {"time_limit": LONGEST_EPISODE} if world == "soccer" else {}
     return match._replace(world=match.world.changed({"sight": "limited", **changes})), given
+
+
+def arrange_team(player: PathLike) -> Match:
+    """A full side for a match of the league."""
+    return arrange_visit("soccer", player, False, {"team_size": FULL_TEAM})[0]
 
 
 def _given(match: Match, usual: Match, options: Mapping[str, Any]) -> set[str]:

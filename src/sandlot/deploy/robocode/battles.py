@@ -1,4 +1,4 @@
-"""`battle`: one long battle in the real Robocode, or a series as the RoboRumble scores it."""
+"""One long battle in the real Robocode, or a series as the RoboRumble scores it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from sandlot.evaluation.evaluation import Evaluation, estimates
 from sandlot.files.own_code import as_path
 from sandlot.files.whole import PathLike
 from sandlot.jit.records import Doubles
-from sandlot.runtime.pacing import Progress, Watcher, unwatched
+from sandlot.runtime.pacing import Progress, Watcher
 from sandlot.worlds.tanks.world import Tanks
 
 MOST_ROUNDS, MOST_BATTLES = 100_000, 1000
@@ -64,24 +64,17 @@ class Ladder(Battle):
         return {**super().as_json(), **own}
 
 
-def battle(
+def fight_battles(
     robot: PathLike,
-    vs: PathLike | Sequence[PathLike],
+    opponents: Sequence[PathLike],
     *,
-    rounds: int | None = None,
-    battles: int | None = None,
-    team_size: int | None = None,
-    robocode: PathLike | None = None,
-    watcher: Watcher = unwatched,
+    rounds: int | None,
+    battles: int | None,
+    team_size: int | None,
+    robocode: PathLike | None,
+    watcher: Watcher,
 ) -> Battle:
-    """Each robot is a sample's name, a run, a jar, or `file.jar:package.Robot`.
-
-    By default it is one battle of 100 rounds. With `battles` (10) or several opponents, the result
-    is a `Ladder` of so many battles of 35 rounds against each.
-    Samples and runs fight in teams of `team_size`: by default, the largest that either side has.
-    If a robot crashes, is disabled for misbehaving or cannot be loaded, there is no result.
-    """
-    pairs = _pairs(robot, list(vs) if isinstance(vs, list | tuple) else [vs], team_size)
+    pairs = _pairs(robot, opponents, team_size)
     is_ladder = battles is not None or len(pairs) > 1
     usual_rounds, usual_battles = (
         (_RUMBLE_ROUNDS, _USUAL_BATTLES) if is_ladder else (_USUAL_ROUNDS, 1)

@@ -43,14 +43,14 @@ def call_fault(pitch: Pitch, mode: Mode, side: int, stream: Stream) -> None:
     if mode == Mode.BACK_PASS and areas.in_goal_area(spot):
         spot = complex(-areas.attack(side) * areas.GOAL_AREA_X, spot.imag)
     elif mode != Mode.BACK_PASS:
-        spot = _out_of_penalty_area(side, spot)
+        spot = out_of_penalty_area(side, spot)
     call(pitch, mode, side, spot, stream)
 
 
 @kernel
 def drop_ball(pitch: Pitch, stream: Stream) -> None:
     spot = areas.within(pitch.ball.position, HALF_LENGTH, HALF_WIDTH)
-    put(pitch.ball, _out_of_penalty_area(end_of(spot), spot))
+    put(pitch.ball, out_of_penalty_area(end_of(spot), spot))
     change_mode(pitch, Mode.DROP_BALL, NOBODY)
     clear_from_ball(pitch, BOTH_SIDES, stream)
     keep_in_surround(pitch)
@@ -59,7 +59,7 @@ def drop_ball(pitch: Pitch, stream: Stream) -> None:
 
 
 @kernel
-def _out_of_penalty_area(side: int, spot: complex) -> complex:
+def out_of_penalty_area(side: int, spot: complex) -> complex:
     inside = in_penalty_area(side, spot, 0.0)
     return beside(spot, areas.PENALTY_X, areas.PENALTY_Y) if inside else spot
 

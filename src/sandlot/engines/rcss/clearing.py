@@ -14,7 +14,7 @@ from sandlot.engines.rcss.areas import (
     within,
 )
 from sandlot.engines.rcss.collisions import resolve_collisions
-from sandlot.engines.rcss.pitch import Mode, Pitch, put
+from sandlot.engines.rcss.pitch import Mode, Pitch, is_sent_off, put
 from sandlot.jit.decorators import kernel
 from sandlot.maths.geometry import square, with_length
 from sandlot.maths.streams import Stream, between
@@ -22,17 +22,29 @@ from sandlot.maths.streams import Stream, between
 BOTH_SIDES = -1
 
 _LIMIT_X, _LIMIT_Y = HALF_LENGTH + SURROUND, HALF_WIDTH + SURROUND
-_BACK_PASS_DISTANCE = 5.5
+_INDIRECT_DISTANCE = 5.5
 _HAIR = 1e-5
 _ROUNDS = 10
 
 
 @kernel
+def leads_to_indirect_kick(pitch: Pitch) -> bool:
+    """A back pass, or a foul in the offender's own penalty area."""
+    play = pitch.play
+    is_near_goal = in_penalty_area(play.side, pitch.ball.position, pitch.parameters.ball_size)
+    return play.mode == Mode.BACK_PASS or (play.mode == Mode.FOUL_CHARGE and is_near_goal)
+
+
+@kernel
 def clear_from_ball(pitch: Pitch, side: int, stream: Stream) -> None:
     ball, mode = pitch.ball.position, pitch.play.mode
-    distance = _BACK_PASS_DISTANCE if mode == Mode.BACK_PASS else CLEAR_DISTANCE
+    is_indirect = leads_to_indirect_kick(pitch)
+    distance = _INDIRECT_DISTANCE if is_indirect else CLEAR_DISTANCE
     radius = distance + pitch.parameters.player_size
-    may_man_the_line = mode in (Mode.BACK_PASS.value, Mode.INDIRECT_FREE_KICK.value)
+    may_man_the_line = is_indirect or mode in (
+        Mode.FOUL_CHARGE.value,
+        Mode.INDIRECT_FREE_KICK.value,
+    )
     for _ in range(_ROUNDS):
         anyone_moved = False
         for player in pitch.players:
@@ -76,7 +88,8 @@ def _cleared_place(ball: complex, position: complex, radius: float, to_goal_line
 @kernel
 def keep_in_surround(pitch: Pitch) -> None:
     for player in pitch.players:
-        player.position = within(player.position, _LIMIT_X, _LIMIT_Y)
+        if not is_sent_off(player):
+            player.position = within(player.position, _LIMIT_X, _LIMIT_Y)
 
 
 @kernel

@@ -19,7 +19,8 @@ def advance(pitch: Pitch, stream: Stream) -> None:
 def move_everything(pitch: Pitch, stream: Stream) -> bool:
     """False before kick-off, when players only turn."""
     for player in pitch.players:
-        player.frozen = max(0, player.frozen - 1)
+        player.frozen, player.tackling = max(0, player.frozen - 1), max(0, player.tackling - 1)
+        player.kicking, player.dashing = max(0, player.kicking - 1), max(0, player.dashing - 1)
         if player.turn != 0.0:
             face(player, player.angle + player.turn)
             player.turn = 0.0
@@ -55,10 +56,10 @@ def _regain_stamina(parameters: Parameters, player: Footballer) -> None:
     if player.stamina <= parameters.recover_dec_thr * full:
         player.recovery = max(player.recovery - parameters.recover_dec, parameters.recover_min)
     if player.stamina <= parameters.effort_dec_thr * full:
-        player.effort = max(player.effort - parameters.effort_dec, parameters.effort_min)
+        player.effort = max(player.effort - parameters.effort_dec, player.type.effort_min)
     if player.stamina >= parameters.effort_inc_thr * full:
-        player.effort = min(player.effort + parameters.effort_inc, 1.0)
-    gain = min(player.recovery * parameters.stamina_inc_max, full - player.stamina)
+        player.effort = min(player.effort + parameters.effort_inc, player.type.effort_max)
+    gain = min(player.recovery * player.type.stamina_inc_max, full - player.stamina)
     if parameters.stamina_capacity >= 0.0:
         gain = min(gain, player.capacity)
         player.capacity -= gain

@@ -1,10 +1,18 @@
 """Writes a game as an .rcg log of version 5, which the league's monitors and tools read."""
 
+from sandlot.engines.rcss.match_log import SHIRTS, State
 from sandlot.engines.rcss.parameters import Parameters
-from sandlot.engines.rcss.pitch import LEFT, NOBODY, RIGHT, Footballer, Pitch, mode_name
+from sandlot.engines.rcss.pitch import (
+    LEFT,
+    NOBODY,
+    RIGHT,
+    Footballer,
+    Pitch,
+    Play,
+    is_sent_off,
+    mode_name,
+)
 
-_STANDING, _GOALIE, _TACKLING = 0x1, 0x8, 0x1000
-_FULL_TEAM = 11
 _COUNTS = "(c 0 0 0 0 0 0 0 0 0 0 0)"
 _DEFAULT_TYPE = "(player_type (id 0))"
 _NOT_THE_SERVERS = ("likelier_outcome",)
@@ -35,9 +43,11 @@ class GameLog:
         self._said = news
         players = []
         for side in (LEFT, RIGHT):
-            team = [it for it in pitch.players if it.side == side][::-1]
-            players += [_player(player, number) for number, player in enumerate(team, 1)]
-            players += [_absentee(side, number + 1) for number in range(len(team), _FULL_TEAM)]
+            team = [(seat, it) for seat, it in enumerate(pitch.players) if it.side == side][::-1]
+            players += [
+                _player(it, _state(play, seat, it), n) for n, (seat, it) in enumerate(team, 1)
+            ]
+            players += [_absentee(side, number + 1) for number in range(len(team), SHIRTS)]
         ball = _numbers(pitch.ball.position, pitch.ball.velocity)
         self._lines.append(f"(show {play.cycle} ((b) {ball}) {' '.join(players)})")
 
@@ -45,14 +55,28 @@ class GameLog:
         return "\n".join(self._lines) + "\n"
 
 
-def _player(player: Footballer, number: int) -> str:
-    state = _STANDING | _GOALIE * bool(player.goalie) | _TACKLING * bool(player.frozen)
+def _state(play: Play, seat: int, player: Footballer) -> State:
+    if is_sent_off(player):
+        return State.RED_CARD
+    has_touched = play.last_toucher == seat and play.touched_in == play.cycle - 1
+    marks = {
+        State.GOALIE: player.goalie,
+        State.KICKED: has_touched and player.kicking,
+        State.CAUGHT: play.holder == seat,
+        State.TACKLING: player.tackling,
+        State.TACKLE_MISSED: player.tackling and play.last_toucher != seat,
+        State.YELLOW_CARD: player.cards,
+    }
+    return State(sum(mark for mark, holds in marks.items() if holds)) | State.STANDING
+
+
+def _player(player: Footballer, state: State, number: int) -> str:
     stamina = (
         f"{player.stamina:.6g} {player.effort:.4g} {player.recovery:.4g} {player.capacity:.7g}"
     )
     motion = _numbers(player.position, player.velocity)
     return (
-        f"(({'lr'[player.side]} {number}) 0 {state:#x} {motion} "
+        f"(({'lr'[player.side]} {number}) 0 {state.value:#x} {motion} "
         f"{player.angle:.3f} 0 (v h 180) (s {stamina}) {_COUNTS})"
     )
 

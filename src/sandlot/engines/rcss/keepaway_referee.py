@@ -2,10 +2,9 @@
 
 from enum import IntEnum
 
-from sandlot.engines.rcss.parameters import Parameters, reach
-from sandlot.engines.rcss.pitch import LEFT, Pitch, put, refresh
+from sandlot.engines.rcss.parameters import Parameters
+from sandlot.engines.rcss.pitch import LEFT, Pitch, can_reach, put, refresh
 from sandlot.jit.decorators import inline, kernel
-from sandlot.maths.geometry import square
 from sandlot.maths.streams import Stream, below, between
 
 _CONTACTS_TO_TAKE = 4
@@ -34,7 +33,7 @@ def judge(pitch: Pitch) -> Verdict:
         return Verdict.TAKEN
     keeper_has_it = taker_has_it = False
     for player in pitch.players:
-        if square(player.position - ball) < reach(parameters) ** 2:
+        if can_reach(parameters, player, ball):
             keeper_has_it |= player.side == LEFT
             taker_has_it |= player.side != LEFT
     if taker_has_it:

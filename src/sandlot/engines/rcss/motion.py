@@ -4,7 +4,7 @@ import math
 
 from sandlot.engines.rcss.areas import HALF_LENGTH, POST_RADIUS
 from sandlot.engines.rcss.parameters import Parameters
-from sandlot.engines.rcss.pitch import Body
+from sandlot.engines.rcss.pitch import Body, Footballer
 from sandlot.jit.decorators import kernel
 from sandlot.maths.geometry import capped, dot, length, scaled, square, with_length
 from sandlot.maths.streams import Stream, direction, uniform
@@ -27,11 +27,11 @@ def move_ball(parameters: Parameters, ball: Body, stream: Stream) -> None:
 
 
 @kernel
-def move_player(parameters: Parameters, player: Body, stream: Stream) -> None:
+def move_player(parameters: Parameters, player: Footballer, stream: Stream) -> None:
     _accelerate(player, parameters.player_accel_max, parameters.player_speed_max)
     player.velocity += noise(stream, parameters.player_rand * length(player.velocity))
     _travel(parameters, player, parameters.player_size)
-    player.velocity *= parameters.player_decay
+    player.velocity *= player.type.player_decay
 
 
 @kernel

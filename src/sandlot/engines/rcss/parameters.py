@@ -56,6 +56,9 @@ class Parameters(Record):
     tackle_power_rate: float = 0.027
     max_tackle_power: float = 100.0
     tackle_rand_factor: float = 2.0
+    foul_exponent: float = 10.0
+    foul_cycles: int = 5
+    foul_detect_probability: float = 0.5
 
     catchable_area_l: float = 1.2
     catchable_area_w: float = 1.0
@@ -75,18 +78,14 @@ class Parameters(Record):
 
     visible_angle: float = 90.0
     quantize_step: float = 0.1
+    quantize_step_l: float = 0.01
+    audio_cut_dist: float = 50.0
 
     likelier_outcome: bool = False
-    """Not the server's: a tackle has its likelier outcome, so that recordings can be replayed."""
+    """Not the server's: tackles, fouls and catches have their likelier outcome, as replays need."""
 
 
 @kernel
 def contact(parameters: Parameters) -> float:
     """The distance between centres at which a player touches the ball."""
     return parameters.player_size + parameters.ball_size
-
-
-@kernel
-def reach(parameters: Parameters) -> float:
-    """The greatest distance between centres at which a player can kick the ball."""
-    return contact(parameters) + parameters.kickable_margin

@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandlot.engines.rcss.parameters import Parameters
+from sandlot.engines.rcss.parameters import Parameters, contact
+from sandlot.engines.rcss.player_types import PlayerType, make_default
 from sandlot.jit.decorators import compiled, kernel
 from sandlot.jit.records import Record, Records
-from sandlot.maths.geometry import unit, wrapped
+from sandlot.maths.geometry import square, unit, wrapped
 
 LEFT, RIGHT = 0, 1
 NOBODY = -1
+OFF_THE_PITCH = -200j
+"""Too far for any rule or skill to take notice."""
 
 
 class Mode(IntEnum):
@@ -29,18 +32,23 @@ class Mode(IntEnum):
     OFFSIDE = 9
     FREE_KICK_FAULT = 10
     CATCH_FAULT = 11
-    BACK_PASS = 12
-    BEFORE_KICK_OFF = 13
-    TIME_OVER = 14
+    FOUL_CHARGE = 12
+    BACK_PASS = 13
+    BEFORE_KICK_OFF = 14
+    TIME_OVER = 15
 
 
 class Touch(IntEnum):
     NONE = 0
     KICKED = 1
-    """Or tackled."""
     MISSED = 2
     CAUGHT = 3
     BUMPED = 4
+    PUNCHED = 5
+    """A catch that failed at full stretch."""
+    TACKLED = 6
+    FOULED = 7
+    """A tackle that was meant as a foul."""
 
 
 class Body(Record):
@@ -53,11 +61,14 @@ class Body(Record):
     collided: bool
     age: int
     """In a player's beliefs, the cycles since it was seen."""
+    doubts: int
+    """Likewise, how often it has since been missing from where it should be."""
 
 
 class Footballer(Body):
     side: int
     goalie: bool
+    type: PlayerType
     angle: float
     facing: complex = 1
     """`angle` as a unit vector."""
@@ -68,7 +79,13 @@ class Footballer(Body):
     recovery: float
     capacity: float
     frozen: int
-    """Cycles until it recovers from a tackle."""
+    """Cycles until it recovers from a tackle, or from being fouled."""
+    tackling: int
+    kicking: int
+    dashing: int
+    """Like the two before, the cycles for which others can still tell."""
+    cards: int
+    """Yellow ones. The second sends it off."""
     catch_ban: int
     touch: int
     """What it has done to the ball since the referee last looked."""
@@ -115,6 +132,9 @@ class Play(Record):
     anchor: complex
     stuck_cycles: int
     taker_contacts: int
+    passer: int = NOBODY
+    receiver: int = NOBODY
+    """Not the referee's: the one for whom `passer` has said that its kick is meant."""
 
 
 @compiled
@@ -128,6 +148,7 @@ class Pitch(NamedTuple):
 def new_pitch(parameters: Parameters, left: int, right: int) -> Pitch:
     players = Footballer.many(left + right, side=np.repeat([LEFT, RIGHT], [left, right]))
     for player in players:
+        make_default(player.type, parameters)
         refresh(player, parameters)
     return Pitch(parameters, Play.one(), Body.one(), players)
 
@@ -179,4 +200,26 @@ def face(player: Footballer, angle: float) -> None:
 @kernel
 def refresh(player: Footballer, parameters: Parameters) -> None:
     player.stamina, player.capacity = parameters.stamina_max, parameters.stamina_capacity
-    player.effort = player.recovery = 1.0
+    player.effort, player.recovery = player.type.effort_max, 1.0
+
+
+@kernel
+def substitute(player: Footballer, kind: PlayerType, parameters: Parameters) -> None:
+    player.type, player.cards = kind, 0
+    refresh(player, parameters)
+
+
+@kernel
+def is_sent_off(player: Footballer) -> bool:
+    return player.cards > 1
+
+
+@kernel
+def reach(parameters: Parameters, player: Footballer) -> float:
+    """The greatest distance between centres at which it can kick the ball."""
+    return contact(parameters) + player.type.kickable_margin
+
+
+@kernel
+def can_reach(parameters: Parameters, player: Footballer, ball: complex) -> bool:
+    return square(ball - player.position) < reach(parameters, player) ** 2

@@ -20,9 +20,6 @@ _BUILT_IN = {
     "control_radius": 2,
     "effort_init": 1,
     "forbid_kick_off_offside": True,
-    "foul_cycles": 5,
-    "foul_detect_probability": 0.5,
-    "foul_exponent": 10,
     "golden_goal": False,
     "illegal_defense_number": 0,
     "max_back_tackle_power": 0,
@@ -52,7 +49,7 @@ _BUILT_IN = {
 }
 """The server's defaults, which are the only values that the simulator has."""
 _WITHOUT_EFFECT = """
-    audio_cut_dist auto_mode clang_advice_win clang_define_win clang_del_win clang_info_win
+    auto_mode clang_advice_win clang_define_win clang_del_win clang_info_win
     clang_mess_delay clang_mess_per_cycle clang_meta_win clang_rule_win clang_win_size coach
     coach_port coach_w_referee connect_wait dist_noise_rate extra_half_time fixed_teamname_l
     fixed_teamname_r focus_dist_noise_rate freeform_send_period freeform_wait_period fullstate_l
@@ -66,7 +63,7 @@ _WITHOUT_EFFECT = """
     pen_allow_mult_kicks pen_before_setup_wait pen_coach_moves_players pen_dist_x
     pen_max_extra_kicks pen_max_goalie_dist_x pen_nr_kicks pen_random_winner pen_ready_wait
     pen_setup_wait pen_taken_wait penalty_shoot_outs player_speed_max_min point_to_ban
-    point_to_duration port prand_factor_l prand_factor_r profile quantize_step_l record_messages
+    point_to_duration port prand_factor_l prand_factor_r profile record_messages
     recv_step say_coach_cnt_max say_coach_msg_size say_msg_size send_comms send_step
     send_vi_step sense_body_step slow_down_factor synch_micro_sleep synch_mode synch_offset
     synch_see_offset team_actuator_noise team_l_start team_r_start text_log_compression
@@ -85,7 +82,7 @@ _OF_PLAYER_TYPES = """
     player_size_delta_factor player_speed_max_delta_max player_speed_max_delta_min player_types
     pt_max random_seed stamina_inc_max_delta_factor subs_max
 """
-"""They leave the default type, which is the one replayed, as it is."""
+"""A recording lists the types that it uses."""
 
 _KINDS: dict[str, type] = {
     **_FOLLOWED,

@@ -82,6 +82,9 @@ def begin_match(pitch: Pitch) -> None:
     play.restarts = play.timed_out = play.drop_balls = play.stuck_cycles = 0
     play.touched_in = play.contested_in = -1
     play.last_ball = play.anchor = 0j
+    play.passer = play.receiver = NOBODY
+    for player in pitch.players:
+        player.cards = 0
     change_mode(pitch, Mode.BEFORE_KICK_OFF, LEFT)
 
 
@@ -90,6 +93,7 @@ def begin_half(pitch: Pitch, stream: Stream) -> None:
     for player in pitch.players:
         refresh(player, pitch.parameters)
         player.turn, player.frozen, player.catch_ban = 0.0, 0, 0
+        player.tackling = player.kicking = player.dashing = 0
     kick_off(pitch, pitch.play.side, stream)
 
 
@@ -129,7 +133,8 @@ def _wait(pitch: Pitch, stream: Stream) -> None:
         send_offenders_back(pitch)
     if play.steps >= PAUSE_STEPS:
         play.cycle += 1
-        mode = Mode.INDIRECT_FREE_KICK if play.mode == Mode.BACK_PASS else Mode.FREE_KICK
+        is_indirect = clearing.leads_to_indirect_kick(pitch)
+        mode = Mode.INDIRECT_FREE_KICK if is_indirect else Mode.FREE_KICK
         counts_at_once = play.mode == Mode.OFFSIDE
         call(pitch, mode, 1 - play.side, pitch.ball.position, stream)
         play.steps += counts_at_once

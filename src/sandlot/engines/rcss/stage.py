@@ -7,7 +7,7 @@ import numpy as np
 
 from sandlot.engines.rcss.calls import ball_is_stuck, call, change_mode, drop_ball
 from sandlot.engines.rcss.clearing import BOTH_SIDES, clear_from_ball
-from sandlot.engines.rcss.commands import Command, Verb, obey
+from sandlot.engines.rcss.commands import Order, Verb, command_of, obey
 from sandlot.engines.rcss.cycle import advance, recuperate
 from sandlot.engines.rcss.keepaway_referee import Verdict, is_starting_place, judge, line_up
 from sandlot.engines.rcss.pitch import (
@@ -20,13 +20,16 @@ from sandlot.engines.rcss.pitch import (
     mode_name,
     new_pitch,
     refresh,
+    substitute,
 )
-from sandlot.engines.rcss.recording import PLAYER_FIELDS, Changes, Frame, Order, Recording
+from sandlot.engines.rcss.player_types import PlayerType
+from sandlot.engines.rcss.recording import PLAYER_FIELDS, Changes, Frame, Recording, Sent
 from sandlot.engines.rcss.referee import finish_cycle, kick_off, obey_under_referee
+from sandlot.engines.rcss.sense_replay import SenseReplay
 from sandlot.errors import SandlotError
 from sandlot.jit.decorators import inline
 from sandlot.jit.program import Program
-from sandlot.jit.records import Doubles, Record, Records, column
+from sandlot.jit.records import Doubles, Integers, Records, column
 from sandlot.maths.streams import Stream
 
 NEW_EPISODE = "training Keepaway 1"
@@ -39,15 +42,6 @@ class _Referee(IntEnum):
     NONE = 0
     KEEPAWAY = 1
     MATCH = 2
-
-
-class _Sent(Record):
-    verb: int
-    power: float
-    angle: float
-    right_power: float
-    right_angle: float
-    target: complex
 
 
 class State(NamedTuple):
@@ -63,12 +57,11 @@ class State(NamedTuple):
 
 @inline
 def _play_cycle(
-    referee: int, unused: int, pitch: Pitch, orders: Records[_Sent], stream: Stream
+    referee: int, unused: int, pitch: Pitch, orders: Records[Order], stream: Stream
 ) -> int:
     """Returns whether an episode of keepaway has ended."""
     for index in range(len(orders)):
-        it = orders[index]
-        command = Command(it.verb, it.power, it.angle, it.right_power, it.right_angle, it.target)
+        command = command_of(orders[index])
         if referee == _Referee.MATCH:
             obey_under_referee(pitch, index, command, stream)
         else:
@@ -103,10 +96,11 @@ class Stage:
         self._names, self._referee = header.players, _Referee.NONE
         if header.referee:
             self._referee = _Referee.KEEPAWAY if recording.is_keepaway else _Referee.MATCH
-        self._pitch = pitch = new_pitch(recording.parameters, len(self._names), 0)
+        self.pitch = pitch = new_pitch(recording.parameters, len(self._names), 0)
         for name, player in zip(self._names, pitch.players):
             player.side, player.goalie = LEFT if name[0] == "l" else RIGHT, name in header.goalies
-        self._orders, self._stream = _Sent.many(len(self._names)), Stream.one()
+        self._types = {it.id: PlayerType.one(**it.model_dump()) for it in header.types}
+        self._orders, self._stream = Order.many(len(self._names)), Stream.one()
         self._program = Program(
             "rcssserver's rules", _play_cycle, pitch, self._orders, self._stream
         )
@@ -121,22 +115,26 @@ class Stage:
     def copy(self, frame: Frame) -> None:
         """Take over the bodies' state. What the recording does not show is kept."""
         self._place_ball(*frame.ball)
-        for index, (*motion, stamina, effort, recovery, capacity) in enumerate(frame.p):
+        for index, row in ((index, it) for index, it in enumerate(frame.p) if it):
+            *motion, stamina, effort, recovery, capacity = row
             self._place_player(index, *motion)
-            player = self._pitch.players[index]
+            player = self.pitch.players[index]
             player.stamina, player.effort = stamina, effort
             player.recovery, player.capacity = recovery, capacity
 
-    def play(self, frame: Frame) -> State:
+    def play(self, frame: Frame, sense: SenseReplay | None) -> State:
         """Apply the frame's changes and commands, and play its cycle."""
-        pitch = self._pitch
+        pitch = self.pitch
         pitch.play.drop_balls = 0
         self._change(frame.set)
         for name, sent in zip(self._names, self._orders):
             _write_order(sent, frame.cmd.get(name))
+        if sense:
+            sense.gesture(frame)
+        cards = column(pitch.players, "cards").copy()
         ended = self._program(self._referee.value)
         if ended and NEW_EPISODE in frame.ref:  # the places are the referee's own draws
-            for player, (x, y, *_) in zip(pitch.players, frame.p):
+            for player, (x, y, *_) in zip(pitch.players, filter(None, frame.p)):
                 if is_starting_place(pitch.parameters, player.side, complex(x, y)):
                     player.position = complex(x, y)
         position, velocity = column(pitch.players, "position"), column(pitch.players, "velocity")
@@ -149,22 +147,34 @@ class Stage:
             players=np.column_stack(
                 [position.real, position.imag, velocity.real, velocity.imag, *others]
             ),
-            calls=[DROP_BALL] * int(pitch.play.drop_balls) + [NEW_EPISODE] * ended,
+            calls=[DROP_BALL] * int(pitch.play.drop_balls)
+            + [NEW_EPISODE] * ended
+            + self._cards_since(cards),
         )
 
+    def _cards_since(self, before: Integers) -> list[str]:
+        return [
+            f"{colour}_card_{name[0]}_{name[1:]}"
+            for name, player, cards in zip(self._names, self.pitch.players, before)
+            for colour in ("yellow", "red")[: player.cards * (player.cards > cards)]
+        ]
+
     def _change(self, changes: Changes) -> None:
+        for name, number in changes.types.items():
+            player = self.pitch.players[self._names.index(name)]
+            substitute(player, self._types[number], self.pitch.parameters)
         if changes.ball:
             self._place_ball(*changes.ball)
         for name, motion in (changes.model_extra or {}).items():
             self._place_player(self._names.index(name), *motion)
         if changes.recover:
-            for player in self._pitch.players:
-                refresh(player, self._pitch.parameters)
+            for player in self.pitch.players:
+                refresh(player, self.pitch.parameters)
         if changes.mode:
             self._set_mode(*MODES[changes.mode])
 
     def _set_mode(self, mode: Mode, side: int) -> None:
-        pitch = self._pitch
+        pitch = self.pitch
         pitch.play.drop_balls += mode == Mode.DROP_BALL
         if mode in (Mode.PLAY_ON, Mode.DROP_BALL) or self._referee == _Referee.NONE:
             change_mode(pitch, mode, side)
@@ -176,16 +186,16 @@ class Stage:
             call(pitch, mode, side, pitch.ball.position, self._stream)
 
     def _place_ball(self, x: float, y: float, vx: float, vy: float) -> None:
-        self._pitch.ball.position, self._pitch.ball.velocity = complex(x, y), complex(vx, vy)
+        self.pitch.ball.position, self.pitch.ball.velocity = complex(x, y), complex(vx, vy)
 
     def _place_player(self, index: int, *motion: float) -> None:
         x, y, vx, vy, angle = motion
-        player = self._pitch.players[index]
+        player = self.pitch.players[index]
         player.position, player.velocity = complex(x, y), complex(vx, vy)
         face(player, angle)
 
 
-def _write_order(sent: _Sent, order: Order | None) -> None:
+def _write_order(sent: Order, order: Sent | None) -> None:
     if order is None:
         sent.verb = Verb.WAIT
         return
@@ -194,7 +204,7 @@ def _write_order(sent: _Sent, order: Order | None) -> None:
     if word == "move":
         sent.target = complex(numbers[0], numbers[1])
     elif word in ("turn", "tackle", "catch"):
-        sent.angle = numbers[0]
+        sent.angle, sent.power = numbers[:2]
     else:
         sent.power, sent.angle = numbers[:2]
         sent.right_power, sent.right_angle = numbers[2:4] if word == "dash_legs" else numbers[:2]

@@ -2,6 +2,7 @@
 
 from sandlot.engines.rcss.areas import HALF_LENGTH, HALF_WIDTH, in_penalty_area, within
 from sandlot.engines.rcss.calls import call, call_fault, call_goal_kick, change_mode
+from sandlot.engines.rcss.fouls import judge_tackle
 from sandlot.engines.rcss.offside import ACTIVE_WITHIN, call_offside, mark_offsides
 from sandlot.engines.rcss.pitch import NOBODY, Mode, Pitch, Touch, is_dead
 from sandlot.jit.decorators import kernel
@@ -21,12 +22,16 @@ def judge_touch(pitch: Pitch, index: int, stream: Stream) -> None:
         if player.offside and square(player.position - pitch.ball.position) < ACTIVE_WITHIN**2:
             call_offside(pitch, player, stream)
         return
-    again = play.touched_in == play.cycle
+    again, is_deliberate = play.touched_in == play.cycle, touch == Touch.FOULED
+    is_tackle = is_deliberate or touch == Touch.TACKLED
+    touch = Touch.KICKED.value if is_tackle else touch
     _judge_offside(pitch, index, again, stream)
     _judge_restart(pitch, index, touch, stream)
     _remember(pitch, index, touch, again)
-    if touch == Touch.CAUGHT:
-        _judge_catch(pitch, index, stream)
+    if touch in (Touch.CAUGHT.value, Touch.PUNCHED.value):
+        _judge_catch(pitch, index, touch == Touch.CAUGHT, stream)
+    elif is_tackle:
+        judge_tackle(pitch, index, is_deliberate, stream)
 
 
 @kernel
@@ -85,12 +90,14 @@ def would_be_back_pass(pitch: Pitch, goalie: int) -> bool:
 
 
 @kernel
-def _judge_catch(pitch: Pitch, index: int, stream: Stream) -> None:
+def _judge_catch(pitch: Pitch, index: int, is_held: bool, stream: Stream) -> None:
     side, ball = pitch.players[index].side, pitch.ball.position
     if not in_penalty_area(side, ball, pitch.parameters.ball_size):
         call_fault(pitch, Mode.CATCH_FAULT, side, stream)
     elif pitch.parameters.back_passes and would_be_back_pass(pitch, index):
         call_fault(pitch, Mode.BACK_PASS, side, stream)
+    elif not is_held:
+        pitch.play.last_kicker = pitch.play.earlier_kicker = NOBODY
     else:
         call(pitch, Mode.FREE_KICK, side, within(ball, HALF_LENGTH, HALF_WIDTH), stream)
         pitch.play.holder, pitch.play.holder_moves = index, 0

@@ -4,7 +4,8 @@ import math
 
 from sandlot.engines.rcss.areas import HALF_LENGTH, attack
 from sandlot.engines.rcss.commands import Command, kick, kick_loss
-from sandlot.engines.rcss.parameters import contact, reach
+from sandlot.engines.rcss.parameters import contact
+from sandlot.engines.rcss.pitch import reach
 from sandlot.jit.decorators import kernel
 from sandlot.maths.geometry import angle_of, clamp, cross, dot, length, seen_from, with_length
 from sandlot.worlds.football.running import turn_towards
@@ -29,10 +30,12 @@ def hold_ball(known: Snapshot, margin: float) -> Command:
     if length(opponent.position - ball.position) < _SHIELD_WITHIN:
         away = with_length(me.position - opponent.position, 1.0)
         away *= _EIGHTH_TURN.conjugate() if cross(away, opponent.facing) > 0.0 else _EIGHTH_TURN
-    spot = me.position + away * (contact(parameters) + margin * parameters.kickable_margin)
+    spot = me.position + away * (contact(parameters) + margin * me.type.kickable_margin)
     next_gap = length(ball.position + ball.velocity - me.position - me.velocity)
-    if length(ball.position - spot) < _IN_PLACE and next_gap < _SAFELY_IN_REACH * reach(parameters):
-        return turn_towards(parameters, me, complex(attack(me.side) * HALF_LENGTH, 0.0))
+    if length(ball.position - spot) < _IN_PLACE and next_gap < _SAFELY_IN_REACH * reach(
+        parameters, me
+    ):
+        return turn_towards(me, complex(attack(me.side) * HALF_LENGTH, 0.0))
     return tap(known, away, margin)
 
 
@@ -66,11 +69,15 @@ def kick_towards(known: Snapshot, velocity: complex) -> Command:
 
 
 @kernel
-def hardest_kick(known: Snapshot, velocity: complex) -> float:
-    """The speed along `velocity` that `kick_towards` would give the ball."""
-    now = known.ball.velocity
-    push = _push_along(velocity, now, _kick_rate(known) * known.parameters.maxpower)
-    return dot(now + push, with_length(velocity, 1.0))
+def hardest_kick(aim: complex, velocity: complex, most: float) -> float:
+    """The speed along the unit vector `aim` that a push of `most` can give a ball at `velocity`."""
+    aside = cross(aim, velocity)
+    return dot(aim, velocity) + math.sqrt(most * most - aside * aside) if abs(aside) < most else 0.0
+
+
+@kernel
+def hardest_push(known: Snapshot) -> float:
+    return _kick_rate(known) * known.parameters.maxpower
 
 
 @kernel
@@ -94,7 +101,7 @@ def _push_along(wanted: complex, velocity: complex, most: float) -> complex:
 def tap(known: Snapshot, direction: complex, margin: float) -> Command:
     """Put the ball beside the player's next position. If it is too fast for that, stop it."""
     parameters, me, ball = known.parameters, known.players[known.me], known.ball
-    distance = contact(parameters) + margin * parameters.kickable_margin
+    distance = contact(parameters) + margin * me.type.kickable_margin
     push = me.position + me.velocity + direction * distance - ball.position - ball.velocity
     rate = _kick_rate(known)
     if length(push) > rate * parameters.maxpower and length(ball.velocity) > 0.1:

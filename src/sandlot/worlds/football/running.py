@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from sandlot.engines.rcss.areas import attack
 from sandlot.engines.rcss.commands import WAIT, Command, Verb, dash, inertia, turn
-from sandlot.engines.rcss.parameters import Parameters, reach
-from sandlot.engines.rcss.pitch import Footballer
+from sandlot.engines.rcss.parameters import Parameters
+from sandlot.engines.rcss.pitch import Footballer, reach
 from sandlot.jit.decorators import compiled, kernel
 from sandlot.maths.geometry import angle_of, clamp, length, scaled, seen_from, square
 from sandlot.worlds.football.snapshot import Snapshot, nearest
@@ -26,27 +26,27 @@ class Interception(NamedTuple):
 
 
 @kernel
-def turn_towards(parameters: Parameters, me: Footballer, point: complex) -> Command:
+def turn_towards(me: Footballer, point: complex) -> Command:
     angle = angle_of(seen_from(me.facing, point - me.position - me.velocity))
-    return turn(angle * inertia(parameters, me))
+    return turn(angle * inertia(me))
 
 
 @kernel
 def _dash_towards(parameters: Parameters, me: Footballer, point: complex) -> Command:
     """The dash that ends this cycle nearest to `point`."""
     ahead = seen_from(me.facing, point - me.position - me.velocity).real
-    power = ahead / (parameters.dash_power_rate * me.effort)
+    power = ahead / (me.type.dash_power_rate * me.effort)
     return dash(clamp(power, parameters.min_dash_power, parameters.max_dash_power), 0.0)
 
 
 @kernel
 def run_to(parameters: Parameters, me: Footballer, point: complex, slope: float) -> Command:
     """Dash if `point` lies within `slope` (a tangent) of straight ahead, else turn."""
-    at_rest = me.position + me.velocity * (1.0 / (1.0 - parameters.player_decay))
+    at_rest = me.position + me.velocity * (1.0 / (1.0 - me.type.player_decay))
     offset = seen_from(me.facing, point - at_rest)
     if abs(offset.imag) < slope * offset.real:
         return _dash_towards(parameters, me, point)
-    return turn_towards(parameters, me, point)
+    return turn_towards(me, point)
 
 
 @kernel
@@ -57,35 +57,36 @@ def interception(known: Snapshot, index: int, velocity: complex, horizon: int) -
     """
     parameters, player = known.parameters, known.players[index]
     ball, drift, coast = known.ball.position, player.position, player.velocity
-    push, within = 100.0 * parameters.dash_power_rate * player.effort, reach(parameters)
+    push, within = 100.0 * player.type.dash_power_rate * player.effort, reach(parameters, player)
+    decay = player.type.player_decay
     pace = run = run_after_one_turn = run_after_two_turns = 0.0
     for cycles in range(horizon + 1):
         if square(ball - drift) < (run + within) ** 2:
             offset = seen_from(player.facing, ball - drift)
-            if abs(offset.imag) < within and _needs_no_turn(parameters, offset):
+            if abs(offset.imag) < within and _needs_no_turn(within, offset):
                 miss = length(offset - clamp(offset.real, 0.0, run))
-            elif abs(angle_of(offset)) * inertia(parameters, player) <= 180.0:
+            elif abs(angle_of(offset)) * inertia(player) <= 180.0:
                 miss = length(offset) - run_after_one_turn
             else:
                 miss = length(offset) - run_after_two_turns
             if miss < within:
                 return Interception(cycles, ball)
         ball, velocity = ball + velocity, scaled(velocity, parameters.ball_decay)
-        drift, coast = drift + coast, scaled(coast, parameters.player_decay)
-        pace = pace * parameters.player_decay + push
+        drift, coast = drift + coast, scaled(coast, decay)
+        pace = pace * decay + push
         run, run_after_one_turn, run_after_two_turns = run + pace, run, run_after_one_turn
     return Interception(horizon + 1, ball)
 
 
 @kernel
-def _needs_no_turn(parameters: Parameters, offset: complex) -> bool:
+def _needs_no_turn(within: float, offset: complex) -> bool:
     """Whether the runner's line passes near enough to the target: the farther, the more lenient.
 
     A target just behind counts too, since the benchmark's players try to step back to it.
     """
     distance = square(offset)
     reaches = 3.0 if distance > (2.0 * _FAR) ** 2 else 2.0 if distance > _FAR**2 else 0.9
-    return abs(offset.imag) < reaches * reach(parameters) and offset.real > -_BACK_STEP
+    return abs(offset.imag) < reaches * within and offset.real > -_BACK_STEP
 
 
 @kernel
@@ -96,11 +97,11 @@ def go_to_ball(known: Snapshot, velocity: complex, meeting: Interception) -> Com
         command = _receive(known, velocity)
         if command.verb != Verb.WAIT:
             return command
-    coasting = 1.0 - parameters.player_decay ** min(meeting.cycles, 4)
-    drift = me.position + me.velocity * (coasting / (1.0 - parameters.player_decay))
-    if _needs_no_turn(parameters, seen_from(me.facing, meeting.point - drift)):
+    coasting = 1.0 - me.type.player_decay ** min(meeting.cycles, 4)
+    drift = me.position + me.velocity * (coasting / (1.0 - me.type.player_decay))
+    if _needs_no_turn(reach(parameters, me), seen_from(me.facing, meeting.point - drift)):
         return _dash_towards(parameters, me, meeting.point)
-    return turn_towards(parameters, me, meeting.point)
+    return turn_towards(me, meeting.point)
 
 
 @kernel
@@ -109,12 +110,12 @@ def _receive(known: Snapshot, velocity: complex) -> Command:
     parameters, me = known.parameters, known.players[known.me]
     ball, coasted = known.ball.position + velocity, me.position + me.velocity
     step = _dash_towards(parameters, me, ball)
-    dashed = coasted + me.facing * (step.power * parameters.dash_power_rate * me.effort)
-    step_will_do = length(ball - dashed) < _SURE * reach(parameters)
+    dashed = coasted + me.facing * (step.power * me.type.dash_power_rate * me.effort)
+    step_will_do = length(ball - dashed) < _SURE * reach(parameters, me)
     opponent = known.players[nearest(known, 1 - me.side, me.position)]
     if step_will_do and length(opponent.position - me.position) < _PRESSED:
         return step
     gap = min(length(ball - coasted), length(ball + velocity * parameters.ball_decay - coasted))
-    if gap < _COMFORTABLE * reach(parameters):
-        return turn_towards(parameters, me, coasted + attack(me.side))
+    if gap < _COMFORTABLE * reach(parameters, me):
+        return turn_towards(me, coasted + attack(me.side))
     return step if step_will_do else WAIT

@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from sandlot.engines.rcss.parameters import Parameters, reach
-from sandlot.engines.rcss.pitch import Body, Footballer
+from sandlot.engines.rcss.parameters import Parameters
+from sandlot.engines.rcss.pitch import Body, Footballer, can_reach
 from sandlot.jit.decorators import compiled, kernel
 from sandlot.jit.records import Records
 from sandlot.maths.geometry import square
@@ -34,8 +34,7 @@ def nearest(known: Snapshot, side: int, point: complex) -> int:
 
 @kernel
 def can_kick(known: Snapshot, index: int) -> bool:
-    gap = known.ball.position - known.players[index].position
-    return square(gap) < reach(known.parameters) ** 2
+    return can_reach(known.parameters, known.players[index], known.ball.position)
 
 
 @kernel

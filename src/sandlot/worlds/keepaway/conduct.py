@@ -71,7 +71,7 @@ def taker(known: Snapshot, action: int, keepers: int, order: Integers) -> Comman
         rank_players(known, keepers, order)
         return block_pass(known, order[action])
     if _partner_has_ball(known):
-        return turn_towards(known.parameters, known.players[known.me], known.ball.position)
+        return turn_towards(known.players[known.me], known.ball.position)
     velocity = free_velocity(known)
     return go_to_ball(known, velocity, interception(known, known.me, velocity, HORIZON))
 

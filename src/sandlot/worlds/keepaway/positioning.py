@@ -47,7 +47,7 @@ def get_open(known: Snapshot, passer: complex, crowding: Floats) -> Command:
             _close_lanes(passer * (1.0 / size), player.position * (1.0 / size), crowding)
     best = _least_crowded(crowding) * size
     if square(best - me.position) < _OPEN_WITHIN**2:
-        return turn_towards(parameters, me, known.ball.position)
+        return turn_towards(me, known.ball.position)
     return run_to(parameters, me, best, _OPEN_SLOPE)
 
 
@@ -102,5 +102,5 @@ def block_pass(known: Snapshot, keeper: int) -> Command:
     me, marked = known.players[known.me], known.players[keeper].position
     spot = marked + with_length(known.ball.position - marked, _BLOCK_DISTANCE)
     if square(spot - me.position) < _BLOCKING_WITHIN**2:
-        return turn_towards(known.parameters, me, known.ball.position)
+        return turn_towards(me, known.ball.position)
     return run_to(known.parameters, me, spot, _BLOCK_SLOPE)

@@ -56,6 +56,8 @@ class KeepawayRules(NamedTuple):
             command = self.command(seats, index)
             if self.dropped_commands == 0.0 or uniform(stream) >= self.dropped_commands:
                 obey(pitch, index, self.sight.prepare(pitch, index, command), stream)
+            else:
+                self.sight.stay_still(index)
         advance(pitch, stream)
         if ball_is_stuck(pitch):
             drop_ball(pitch, stream)

@@ -1,8 +1,8 @@
 """How keepaway is drawn."""
 
 from sandlot.core.scene import Backdrop, Shape, box, disc, line
-from sandlot.engines.rcss.parameters import CYCLES_A_SECOND, reach
-from sandlot.engines.rcss.pitch import Pitch
+from sandlot.engines.rcss.parameters import CYCLES_A_SECOND
+from sandlot.engines.rcss.pitch import Pitch, reach
 
 _MARGIN = 2.5
 _SHIRTS = ("#ffd23f", "#e4572e")
@@ -21,7 +21,7 @@ def figures(pitch: Pitch) -> list[Shape]:
     reaches, bodies = [], []
     for seat, player in enumerate(pitch.players):
         at = player.position
-        reaches.append(disc(at, reach(pitch.parameters), _REACHES[player.side], seat))
+        reaches.append(disc(at, reach(pitch.parameters, player), _REACHES[player.side], seat))
         bodies.append(disc(at, 0.45, _SHIRTS[player.side], seat))
         bodies.append(line(at, at + 0.45 * player.facing, 0.12, "#22303c"))
     ball = pitch.ball.position

@@ -10,7 +10,7 @@ from sandlot.engines.rcss.areas import (
     attack,
     beside,
 )
-from sandlot.engines.rcss.commands import WAIT, Command, move
+from sandlot.engines.rcss.commands import WAIT, Command, Verb, move
 from sandlot.engines.rcss.pitch import NOBODY, Mode, Play, is_restart
 from sandlot.jit.decorators import inline, kernel
 from sandlot.maths.geometry import length, seen_from, square, with_length
@@ -18,8 +18,9 @@ from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot, can_kick, nearest
 from sandlot.worlds.soccer import goalkeeping, off_the_ball, on_the_ball
 from sandlot.worlds.soccer.formation import kick_off_place
-from sandlot.worlds.soccer.mind import Defence, Mind, Occasion, Tactics
-from sandlot.worlds.soccer.reading import Reading
+from sandlot.worlds.soccer.intercepting import chase, intercept, run
+from sandlot.worlds.soccer.mind import Defence, Line, Mind, Occasion, Tactics
+from sandlot.worlds.soccer.reading import Reading, is_beaten
 from sandlot.worlds.soccer.teams import seats_of
 
 _STANCE_TICKS = 5
@@ -31,6 +32,7 @@ _SETTLING_STEPS, _LAST_STEPS = 12, 80
 def forget(mind: Mind) -> None:
     mind.intent, mind.dashes, mind.stance_ticks, mind.ticks = NOBODY, 0, 0, 0
     mind.spot, mind.stance, mind.occasion = 0j, 0, Occasion.NONE.value
+    mind.receiver = NOBODY
 
 
 @inline
@@ -52,6 +54,17 @@ def command(
     known: Snapshot, play: Play, reading: Reading, mind: Mind, tactics: Tactics, action: int
 ) -> Command:
     """`action` is taken up if a decision was due."""
+    mind.receiver = NOBODY
+    command = _command(known, play, reading, mind, tactics, action)
+    if command.verb == Verb.KICK:
+        play.passer, play.receiver = known.me, mind.receiver
+    return command
+
+
+@inline
+def _command(
+    known: Snapshot, play: Play, reading: Reading, mind: Mind, tactics: Tactics, action: int
+) -> Command:
     if mind.occasion == Occasion.ATTACK:
         mind.intent, mind.patience = action, on_the_ball.PATIENCE
     elif mind.occasion == Occasion.DEFENCE:
@@ -70,7 +83,7 @@ def command(
     if play.mode == Mode.PLAY_ON or (kicked and attacking):
         return _play(known, play, reading, mind, tactics)
     mind.intent, mind.dashes = NOBODY, 0
-    return _set_play(known, play, reading, mind, attacking)
+    return _set_play(known, play, reading, mind, tactics, attacking)
 
 
 @inline
@@ -81,21 +94,23 @@ def _play(known: Snapshot, play: Play, reading: Reading, mind: Mind, tactics: Ta
         return goalkeeping.catch_ball(known)
     if _has_ball(known):
         if known.me == play.taker or play.mode != Mode.PLAY_ON:
-            return on_the_ball.put_into_play(known, reading.ours.offside, play.mode != Mode.PLAY_ON)
+            return on_the_ball.put_into_play(
+                known, mind, reading.ours.offside, play.mode != Mode.PLAY_ON
+            )
         if mind.intent != NOBODY:
             return on_the_ball.carry_out(known, mind, reading.ours.offside)
         mind.dashes *= reading.theirs.cycles > 2
-        return off_the_ball.chase(known, me.position + 5.0 * me.facing)
+        return chase(known, me.position + 5.0 * me.facing)
     mind.intent = NOBODY
     mind.dashes *= dashes > 2
     if me.goalie:
-        return goalkeeping.keep_goal(known, reading, True)
+        return goalkeeping.keep_goal(known, reading, tactics, True)
     if _is_presser(known, reading):
         if not chosen:
             mind.stance = usual_stance(known, reading, tactics.second_presser)
-        return off_the_ball.defend(known, reading, mind)
+        return off_the_ball.defend(known, reading, mind, tactics)
     if known.me == reading.ours.first:
-        return off_the_ball.chase(known, reading.ours.point)
+        return intercept(known, reading.ours.point, reading.ours.cycles)
     return off_the_ball.take_up(known, mind.spot, off_the_ball.is_urgent(known, reading, mind))
 
 
@@ -117,8 +132,9 @@ def _has_ball(known: Snapshot) -> bool:
 @inline
 def _is_presser(known: Snapshot, reading: Reading) -> bool:
     is_near = known.me in (reading.ours.first, reading.ours.second)
-    lost = reading.theirs.cycles + 1 < reading.ours.cycles or reading.theirs.cycles == 0
-    return is_near and lost and not known.players[known.me].goalie
+    return (
+        is_near and is_beaten(reading.ours, reading.theirs) and not known.players[known.me].goalie
+    )
 
 
 @kernel
@@ -127,16 +143,18 @@ def _line_up(known: Snapshot, mind: Mind) -> Command:
     mind.ticks = 0
     if square(attack(me.side) * me.position - place) > 1.0:
         return move(place)
-    return turn_towards(known.parameters, me, 0j)
+    return turn_towards(me, 0j)
 
 
 @kernel
-def _set_play(known: Snapshot, play: Play, reading: Reading, mind: Mind, ours: bool) -> Command:
+def _set_play(
+    known: Snapshot, play: Play, reading: Reading, mind: Mind, tactics: Tactics, ours: bool
+) -> Command:
     me, ball = known.players[known.me], known.ball.position
     if ours and known.me == _taker(known, play):
-        return _take_restart(known, play, reading)
+        return _take_restart(known, play, reading, mind)
     if me.goalie:
-        return goalkeeping.keep_goal(known, reading, False)
+        return goalkeeping.keep_goal(known, reading, tactics, False)
     spot, forward = mind.spot, attack(me.side)
     if play.mode == Mode.KICK_OFF:
         spot = forward * kick_off_place(mind)
@@ -146,7 +164,7 @@ def _set_play(known: Snapshot, play: Play, reading: Reading, mind: Mind, ours: b
         spot = ball + with_length(
             spot - ball - 2.0 * forward, CLEAR_DISTANCE + (-3.0 if ours else 1.0)
         )
-    return off_the_ball.take_up(known, spot, False)
+    return off_the_ball.take_up(known, spot, not ours and mind.line == Line.DEFENCE)
 
 
 @kernel
@@ -165,18 +183,18 @@ def _taker(known: Snapshot, play: Play) -> int:
 
 
 @kernel
-def _take_restart(known: Snapshot, play: Play, reading: Reading) -> Command:
+def _take_restart(known: Snapshot, play: Play, reading: Reading, mind: Mind) -> Command:
     parameters, me, ball = known.parameters, known.players[known.me], known.ball.position
     holding = play.holder == known.me
     if length(ball - me.position) > 0.8 and not (
         play.steps > _LAST_STEPS and can_kick(known, known.me)
     ):
         gap = length(ball - me.position - me.velocity)
-        return off_the_ball.run(parameters, me, ball, 0.3, 100.0 if gap > 2.0 else 35.0)
+        return run(parameters, me, ball, 0.3, 100.0 if gap > 2.0 else 35.0)
     wanted = me.position + 10.0 * attack(me.side) if holding else ball
     seen = seen_from(me.facing, wanted - me.position)
     if seen.real < 3.0 * abs(seen.imag) and play.steps <= _LAST_STEPS:
-        return turn_towards(parameters, me, wanted)
+        return turn_towards(me, wanted)
     if not is_restart(play.mode) or play.steps < _SETTLING_STEPS * (2 if me.goalie else 1):
         return WAIT
-    return on_the_ball.put_into_play(known, reading.ours.offside, play.mode == Mode.GOAL_KICK)
+    return on_the_ball.put_into_play(known, mind, reading.ours.offside, play.mode == Mode.GOAL_KICK)

@@ -31,15 +31,22 @@ def home(mind: Mind, tactics: Tactics, ball: complex, offside: float, attacking:
     x, y, lane = ball.real, ball.imag, mind.lane * tactics.width
     narrowing = clamp((abs(x) - 20.0) / 25.0, 0.0, 1.0)
     if mind.line == Line.DEFENCE:
-        depth = clamp(min(0.62 * x - 17.0 + tactics.push, x - 6.0), -46.0, 1.0)
-        across = lane * (17.0 - 8.0 * narrowing * (x < 0.0)) + 0.3 * y
+        depth = clamp(
+            min(tactics.back_slope * x + tactics.back_line + tactics.push, x - tactics.back_gap),
+            -46.0,
+            1.0,
+        )
+        across = lane * (tactics.back_width - 8.0 * narrowing * (x < 0.0)) + tactics.back_pull * y
     elif mind.line == Line.MIDFIELD:
-        depth = 0.78 * x + (-3.0 if attacking else -8.0) + tactics.push - 5.0 * (mind.lane == 0.0)
-        depth, across = clamp(depth, -41.0, 38.0), lane * (14.0 - 4.0 * narrowing) + 0.4 * y
+        ahead = tactics.middle_attacking if attacking else tactics.middle_defending
+        depth = 0.78 * x + ahead + tactics.push - 5.0 * (mind.lane == 0.0)
+        depth = clamp(depth, -41.0, 38.0)
+        across = lane * (14.0 - 4.0 * narrowing) + tactics.middle_pull * y
     else:
-        depth = clamp(0.7 * x + (22.0 if attacking else 13.0) + tactics.push, -16.0, 47.0)
-        across = lane * (22.0 - 12.0 * narrowing * (x > 0.0)) + 0.2 * y
-    return complex(min(depth, offside - 1.0), clamp(across, -31.0, 31.0))
+        ahead = tactics.front_attacking if attacking else tactics.front_defending
+        depth = clamp(0.7 * x + ahead + tactics.push, -16.0, 47.0)
+        across = lane * (tactics.front_width - 12.0 * narrowing * (x > 0.0)) + 0.2 * y
+    return complex(min(depth, offside - tactics.onside), clamp(across, -31.0, 31.0))
 
 
 @kernel

@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 from sandlot.engines.rcss.areas import in_penalty_area
 from sandlot.engines.rcss.offside import offside_line
-from sandlot.engines.rcss.parameters import reach
-from sandlot.engines.rcss.pitch import LEFT, NOBODY, RIGHT, Play
+from sandlot.engines.rcss.pitch import LEFT, NOBODY, RIGHT, Play, reach
 from sandlot.jit.decorators import compiled, inline, kernel
 from sandlot.maths.geometry import length, square
 from sandlot.worlds.football.running import interception
 from sandlot.worlds.football.snapshot import Snapshot, can_kick, nearest
+from sandlot.worlds.soccer.defending import best_blocker
 from sandlot.worlds.soccer.teams import seats_of
 
-_HORIZON = 50
+_HORIZON, _BLOCKS_WITHIN = 50, 30.0
+_CALLED = 3
+"""A named receiver leaves the ball only to one who is so many cycles sooner."""
 
 
 @compiled
@@ -22,6 +24,7 @@ class Race(NamedTuple):
 
     first: int
     second: int
+    """Who can best stand in the way of an opponent who wins the ball."""
     cycles: int
     point: complex
     offside: float
@@ -41,9 +44,28 @@ class Reading(NamedTuple):
 
 
 @inline
-def read_game(known: Snapshot, play: Play) -> Reading:
-    """As the left side reads it."""
-    return Reading(_race(known, play, LEFT), _race(known, play, RIGHT))
+def read_game(known: Snapshot, play: Play, is_for_all: bool) -> Reading:
+    """As the left side reads it. What only others need is left out, unless it `is_for_all`."""
+    left, right, me = _race(known, play, LEFT), _race(known, play, RIGHT), known.players[known.me]
+    may_block = square(known.ball.position - me.position) < _BLOCKS_WITHIN**2
+    if is_for_all or (may_block and me.side == LEFT):
+        left = _with_second(known, left, right, LEFT)
+    if is_for_all or (may_block and me.side == RIGHT):
+        right = _with_second(known, right, left, RIGHT)
+    return Reading(left, right)
+
+
+@inline
+def is_beaten(ours: Race, theirs: Race) -> bool:
+    return theirs.cycles + 1 < ours.cycles or theirs.cycles == 0
+
+
+@kernel
+def _with_second(known: Snapshot, ours: Race, theirs: Race, side: int) -> Race:
+    if not is_beaten(ours, theirs):
+        return ours
+    second = best_blocker(known, side, theirs.point, theirs.cycles, ours.first)
+    return Race(ours.first, second, ours.cycles, ours.point, ours.offside)
 
 
 @inline
@@ -58,21 +80,28 @@ def _race(known: Snapshot, play: Play, side: int) -> Race:
     velocity = 0j if can_kick(known, rival) else known.ball.velocity
     first, cycles, point = NOBODY, _HORIZON + 2, ball
     favourite, closing = nearest(known, side, ball + 4.0 * velocity), length(velocity) + 1.1
-    seats = seats_of(known, side)
+    seats, lead = seats_of(known, side), 0
+    is_called = play.last_kicker == play.passer and seats.start <= play.receiver < seats.stop
+    favourite = play.receiver if is_called else favourite
     for turn in range(seats.start - 1, seats.stop):
         index = favourite if turn < seats.start else turn
         player = players[index]
         if turn == favourite or index == play.taker or player.frozen > 2:
             continue
-        if square(player.position - ball) < (cycles * closing + reach(known.parameters)) ** 2:
-            meeting = interception(known, index, velocity, cycles - 2)
+        if (
+            square(player.position - ball)
+            < (cycles * closing + reach(known.parameters, player)) ** 2
+        ):
+            meeting = interception(known, index, velocity, cycles - 2 - lead)
             allowed = not player.goalie or in_penalty_area(side, meeting.point, -1.0)
-            if allowed and (meeting.cycles < cycles - 1 or (first == NOBODY and not player.goalie)):
+            if allowed and (
+                meeting.cycles < cycles - 1 - lead or (first == NOBODY and not player.goalie)
+            ):
                 first, cycles, point = index, meeting.cycles + (meeting.cycles > 0), meeting.point
+                lead = (_CALLED - 1) * (is_called and index == favourite and cycles <= _HORIZON)
     if first == NOBODY or cycles > _HORIZON:
         first = _nearest_outfielder(known, side, point, play.taker)
-    second = _nearest_outfielder(known, side, point, first)
-    return Race(first, second, cycles, point, offside_line(players, ball, side))
+    return Race(first, NOBODY, cycles, point, offside_line(players, ball, side))
 
 
 @kernel

@@ -5,17 +5,23 @@ from typing import NamedTuple
 from sandlot.core.world import Seat
 from sandlot.engines.rcss.areas import attack
 from sandlot.engines.rcss.commands import Command
-from sandlot.engines.rcss.pitch import LEFT, Mode, Pitch, face, put
+from sandlot.engines.rcss.pitch import LEFT, NOBODY, Mode, Pitch, face, is_sent_off, put, substitute
+from sandlot.engines.rcss.player_types import PlayerType, draw_types
 from sandlot.engines.rcss.referee import begin_half, begin_match, finish_cycle, obey_under_referee
 from sandlot.jit.decorators import compiled, inline, kernel, natural
 from sandlot.jit.records import Doubles, Flags, Floats, Record, Records
+from sandlot.maths.geometry import square
 from sandlot.maths.streams import Stream
 from sandlot.worlds.football.sight import Sight, play_for, snapshot
-from sandlot.worlds.soccer import conduct, scripted, senses
+from sandlot.worlds.football.snapshot import Snapshot
+from sandlot.worlds.soccer import coaching, conduct, scripted, senses
+from sandlot.worlds.soccer.coaching import Bench
 from sandlot.worlds.soccer.formation import kick_off_place
 from sandlot.worlds.soccer.mind import Mind, Occasion, Tactics
 from sandlot.worlds.soccer.reading import Race, Reading, for_side, read_game
 from sandlot.worlds.soccer.scripted import Style
+
+_FAR_FROM_THE_BALL, _READING_TICKS = 18.0, 4
 
 
 class RewardSettings(Record):
@@ -49,6 +55,9 @@ class SoccerRules(NamedTuple):
     ledger: Ledger
     matrix: Doubles
     pitch: Pitch
+    types: Records[PlayerType]
+    """Those of this match; or none, if everyone has the default."""
+    benches: Records[Bench]
     sight: Sight
     minds: Records[Mind]
     tactics: Records[Tactics]
@@ -58,6 +67,7 @@ class SoccerRules(NamedTuple):
 
     def reset(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
         begin_match(self.pitch)
+        _pick_teams(self, stream)
         _kick_off(self, stream)
         self.sight.reset(self.pitch)
         self.sight.update(self.pitch, stream)
@@ -71,12 +81,14 @@ class SoccerRules(NamedTuple):
         finish_cycle(pitch, stream)
         if pitch.play.mode == Mode.BEFORE_KICK_OFF:
             _kick_off(self, stream)
+        elif pitch.play.mode == Mode.FOUL_CHARGE and pitch.play.steps == 2:
+            _replace_the_booked(self)
         self.sight.update(pitch, stream)
         self.conclude(seats)
 
     def begin(self, seats: Records[Seat]) -> None:
-        for tactics in self.tactics:
-            scripted.adopt(tactics, self.styles[0])
+        for side in range(len(self.tactics)):
+            self.tactics[side] = self.styles[0].tactics
         self.ledger.lead, self.ledger.in_play = 0, False
         _call_for_decisions(self, seats)
 
@@ -116,9 +128,10 @@ class SoccerRules(NamedTuple):
 
     def script(self, seat: int, script: int, stream: Stream) -> int:
         known = snapshot(self.sight, self.pitch, seat)
-        tactics = self.tactics[self.pitch.players[seat].side]
+        if script < scripted.BEST_PAID:  # a team's tactics take effect from its first decision
+            self.tactics[self.pitch.players[seat].side] = self.styles[script].tactics
         reading, mind = reading_of(self, seat), self.minds[seat]
-        return scripted.choose(known, reading, mind, tactics, script, self.styles, self.matrix)
+        return scripted.choose(known, reading, mind, script, self.styles, self.matrix)
 
     def measure(self, seat: int, metrics: Doubles) -> None:
         play = self.pitch.play
@@ -138,11 +151,38 @@ def reading_of(game: SoccerRules, seat: int) -> Reading:
     return for_side(reading, game.pitch.players[seat].side)
 
 
+@kernel
+def _pick_teams(game: SoccerRules, stream: Stream) -> None:
+    if not len(game.types):
+        return
+    pitch, size = game.pitch, len(game.minds) // 2
+    draw_types(game.types, pitch.parameters, stream)
+    for side in range(2):
+        bench, minds = game.benches[side], game.minds[side * size : (side + 1) * size]
+        bench.used = bench.substitutions = 0
+        for turn in range(size):
+            kind = game.types[coaching.pick_type(game.types, bench)]
+            for seat in range(size):
+                if coaching.turn_to_pick(minds, seat) == turn:
+                    substitute(pitch.players[side * size + seat], kind, pitch.parameters)
+
+
+@kernel
+def _replace_the_booked(game: SoccerRules) -> None:
+    for player in game.pitch.players:
+        if player.cards == 1 and len(game.types):
+            number = coaching.pick_substitute(game.types, game.benches[player.side])
+            if number != NOBODY:
+                substitute(player, game.types[number], game.pitch.parameters)
+    game.sight.learn_types(game.pitch)
+
+
 @inline
 def _kick_off(game: SoccerRules, stream: Stream) -> None:
     for index in range(len(game.minds)):
         player, mind = game.pitch.players[index], game.minds[index]
-        put(player, attack(player.side) * kick_off_place(mind))
+        if not is_sent_off(player):
+            put(player, attack(player.side) * kick_off_place(mind))
         face(player, 0.0 if player.side == LEFT else 180.0)
         conduct.forget(mind)
     begin_half(game.pitch, stream)
@@ -153,14 +193,21 @@ def _call_for_decisions(game: SoccerRules, seats: Records[Seat]) -> None:
     for index in range(len(seats)):
         known = snapshot(game.sight, game.pitch, index)
         play = play_for(game.sight, game.pitch, index)
-        if index == 0 or not game.sight.is_exact():
-            reading = read_game(known, play)
+        if index == 0 if game.sight.is_exact() else _must_read(known, game.minds[index]):
+            reading = read_game(known, play, game.sight.is_exact())
             _keep(reading.ours, game.races[2 * index])
             _keep(reading.theirs, game.races[2 * index + 1])
         reading, mind = reading_of(game, index), game.minds[index]
         seats[index].deciding = conduct.must_decide(
             known, play, reading, mind, game.settings.defending
         )
+
+
+@inline
+def _must_read(known: Snapshot, mind: Mind) -> bool:
+    """Far from the ball, the race for it changes little from tick to tick."""
+    is_near = square(known.ball.position - known.players[known.me].position) < _FAR_FROM_THE_BALL**2
+    return is_near or mind.ticks == 0 or (mind.ticks + known.me) % _READING_TICKS == 0
 
 
 @inline

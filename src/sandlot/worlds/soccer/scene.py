@@ -1,6 +1,8 @@
 """How a match is drawn."""
 
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,11 +10,19 @@ from sandlot.core.scene import Backdrop, Shape, box, disc, line
 from sandlot.engines.rcss import areas
 from sandlot.engines.rcss.areas import HALF_LENGTH, HALF_WIDTH
 from sandlot.engines.rcss.parameters import CYCLES_A_SECOND
-from sandlot.engines.rcss.pitch import Pitch
+from sandlot.engines.rcss.pitch import Pitch, is_sent_off
 
 _SHIRTS, _GOALIES = ("#ffd23f", "#e4572e"), ("#80ed99", "#c77dff")
 _CHALK, _DARK = "#eaf4ea", "#22303c"
 _MOST_GOALS_SHOWN = 20
+
+
+class Figure(NamedTuple):
+    seat: int
+    side: int
+    goalie: bool
+    place: complex
+    facing: complex
 
 
 def backdrop() -> Backdrop:
@@ -34,13 +44,21 @@ def backdrop() -> Backdrop:
 
 
 def figures(pitch: Pitch) -> list[Shape]:
+    players = (
+        Figure(seat, it.side, it.goalie, it.position, it.facing)
+        for seat, it in enumerate(pitch.players)
+        if not is_sent_off(it)
+    )
+    return shapes(players, pitch.ball.position, (pitch.play.goals_left, pitch.play.goals_right))
+
+
+def shapes(players: Iterable[Figure], ball: complex, score: Sequence[int]) -> list[Shape]:
     """Players are as large as their reach. Each goal is a dot above the pitch."""
-    shapes = []
-    for seat, player in enumerate(pitch.players):
-        at, shirt = player.position, (_GOALIES if player.goalie else _SHIRTS)[player.side]
-        shapes += [disc(at, 1.05, shirt, seat), line(at, at + 1.05 * player.facing, 0.3, _DARK)]
-    for side, goals in enumerate((pitch.play.goals_left, pitch.play.goals_right)):
+    drawn = []
+    for seat, side, goalie, at, facing in players:
+        shirt = (_GOALIES if goalie else _SHIRTS)[side]
+        drawn += [disc(at, 1.05, shirt, seat), line(at, at + 1.05 * facing, 0.3, _DARK)]
+    for side, goals in enumerate(score):
         places = -areas.attack(side) * (2.0 + 2.0 * np.arange(min(goals, _MOST_GOALS_SHOWN)))
-        shapes += [disc(complex(x, -HALF_WIDTH - 2.2), 0.7, _SHIRTS[side]) for x in places]
-    ball = pitch.ball.position
-    return [*shapes, disc(ball, 0.7, _DARK), disc(ball, 0.52, "#ffffff")]
+        drawn += [disc(complex(x, -HALF_WIDTH - 2.2), 0.7, _SHIRTS[side]) for x in places]
+    return [*drawn, disc(ball, 0.7, _DARK), disc(ball, 0.52, "#ffffff")]

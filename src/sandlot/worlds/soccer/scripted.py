@@ -4,7 +4,7 @@ import numpy as np
 
 from sandlot.engines.rcss.areas import HALF_LENGTH, attack
 from sandlot.jit.decorators import inline, kernel
-from sandlot.jit.records import Doubles, Records
+from sandlot.jit.records import Doubles, Record, Records
 from sandlot.worlds.football.snapshot import Snapshot
 from sandlot.worlds.soccer.conduct import usual_stance
 from sandlot.worlds.soccer.mind import Attack, Mind, Occasion, Tactics
@@ -12,29 +12,34 @@ from sandlot.worlds.soccer.reading import Reading
 from sandlot.worlds.soccer.senses import option_for, table_state
 
 
-class Style(Tactics):
+class Style(Record):
     """An action's merit is its gain, its style's liking for it, and a price on any risk."""
 
-    fast_dribble: float = 7.0
-    slow_dribble: float = -4.5
-    safe_pass: float = 6.0
-    forward_pass: float = -2.0
-    cut_back: float = -3.5
-    safe_margin: float = 1.9
-    risk_price: float = 12.0
+    tactics: Tactics
+    fast_dribble: float = 13.0
+    slow_dribble: float = 8.0
+    safe_pass: float = 10.0
+    forward_pass: float = -4.4
+    cut_back: float = 7.0
+    safe_margin: float = -0.19
+    safe_dribble: float = 1.6
+    """Like `safe_margin`. A dribbler can still change its mind."""
+    risk_price: float = 16.7
     """Metres of gain, for each tick by which a margin falls short of a safe one."""
-    shot_margin: float = -1.8
-    clear_below: float = -20.0
+    fear: float = 1.6
+    """The ticks of margin that it wants besides at its own goal, and not at all from halfway."""
+    shot_margin: float = -1.4
+    clear_below: float = -2.0
     """In its own third, it clears when no action has this much merit."""
 
 
 TEAMS: dict[str, dict[str, float]] = {
     "hand-coded": {},
-    "dribblers": {"fast_dribble": 16.0, "slow_dribble": 16.0, "safe_pass": 0.0, "width": 0.7},
-    "passers": {"safe_pass": 14.0, "cut_back": 14.0, "shot_margin": 1.0, "second_presser": False},
-    "long-ball": {"forward_pass": 15.0, "safe_pass": 0.0, "clear_below": 15.0, "width": 1.2},
-    "all-out": {"risk_price": 3.0, "shot_margin": -4.0, "push": 12.0},
-    "cautious": {"safe_margin": 4.0, "push": -8.0, "marking": 5.0},
+    "dribblers": {"fast_dribble": 28.0, "slow_dribble": 28.0, "safe_pass": 3.0, "width": 0.6},
+    "passers": {"safe_pass": 26.0, "cut_back": 26.0, "shot_margin": -0.5, "second_presser": False},
+    "long-ball": {"forward_pass": 25.0, "safe_pass": 3.0, "clear_below": 25.0, "width": 1.1},
+    "all-out": {"risk_price": 4.0, "shot_margin": -4.5, "push": 15.0, "tackles_within": 99.0},
+    "cautious": {"safe_margin": 2.5, "push": -6.0, "marking": 10.0},
 }
 BEST_PAID = len(TEAMS)
 _ALWAYS = BEST_PAID + 1
@@ -46,17 +51,11 @@ SCRIPTS = {
 
 
 def new_styles() -> Records[Style]:
-    styles = Style.many(len(TEAMS))
+    styles = Style.many(len(TEAMS), tactics=Tactics.one())
     for style, changes in zip(styles, TEAMS.values()):
         for name, value in changes.items():
-            setattr(style, name, value)
+            setattr(style if hasattr(Style, name) else style.tactics, name, value)
     return styles
-
-
-@kernel
-def adopt(tactics: Tactics, style: Style) -> None:
-    tactics.push, tactics.width = style.push, style.width
-    tactics.marking, tactics.second_presser = style.marking, style.second_presser
 
 
 @inline
@@ -64,14 +63,10 @@ def choose(
     known: Snapshot,
     reading: Reading,
     mind: Mind,
-    tactics: Tactics,
     script: int,
     styles: Records[Style],
     matrix: Doubles,
 ) -> int:
-    """A team's tactics take effect from its first decision."""
-    if script < BEST_PAID:
-        adopt(tactics, styles[script])
     if script < BEST_PAID or mind.occasion == Occasion.DEFENCE:
         return advise(known, reading, mind, styles[script if script < BEST_PAID else 0])
     if script == BEST_PAID:
@@ -82,7 +77,7 @@ def choose(
 @inline
 def advise(known: Snapshot, reading: Reading, mind: Mind, style: Style) -> int:
     if mind.occasion == Occasion.DEFENCE:
-        return usual_stance(known, reading, style.second_presser)
+        return usual_stance(known, reading, style.tactics.second_presser)
     return _weigh(known, reading, style)
 
 
@@ -100,12 +95,14 @@ def _weigh(known: Snapshot, reading: Reading, style: Style) -> int:
         style.forward_pass,
         style.cut_back,
     )
-    best, highest = Attack.PASS_OR_CLEAR.value, -1e9
+    best, highest, depth = Attack.PASS_OR_CLEAR.value, -1e9, attack(me.side) * me.position.real
+    fear = style.fear * min(depth / HALF_LENGTH, 0.0) ** 2
     for action in range(len(likings)):
         option = option_for(known, reading, action)
-        risk = style.risk_price * max(0.0, style.safe_margin - option.margin)
+        safe = style.safe_dribble if action <= Attack.SLOW_DRIBBLE else style.safe_margin
+        risk = style.risk_price * max(0.0, safe + fear - option.margin)
         if option.velocity != 0j and option.gain + likings[action] - risk > highest:
             best, highest = action, option.gain + likings[action] - risk
-    if highest < style.clear_below and attack(me.side) * me.position.real < -HALF_LENGTH / 3.0:
+    if highest < style.clear_below and depth < -HALF_LENGTH / 3.0:
         return Attack.PASS_OR_CLEAR.value
     return best

@@ -10,9 +10,9 @@ from sandlot.jit.records import Floats
 from sandlot.maths.geometry import clamp, dot, length, with_length
 from sandlot.worlds.football.snapshot import Snapshot, nearest
 from sandlot.worlds.soccer import options
+from sandlot.worlds.soccer.defending import tackle_probability
 from sandlot.worlds.soccer.margins import SAFEST
 from sandlot.worlds.soccer.mind import Attack, Mind, Occasion
-from sandlot.worlds.soccer.off_the_ball import tackle_probability
 from sandlot.worlds.soccer.options import Option
 from sandlot.worlds.soccer.reading import Reading
 
@@ -101,7 +101,7 @@ def sense(known: Snapshot, reading: Reading, mind: Mind, features: Floats) -> No
         rivals_beyond=beyond,
         mates_behind=behind,
         is_first=reading.ours.first == known.me,
-        tackle=tackle_probability(known),
+        tackle=tackle_probability(known, False),
         shot_margin=_prospect(known, reading, mind, Attack.SHOOT.value)[0],
         fast_dribble=_prospect(known, reading, mind, Attack.FAST_DRIBBLE.value),
         slow_dribble=_prospect(known, reading, mind, Attack.SLOW_DRIBBLE.value),

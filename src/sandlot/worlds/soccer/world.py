@@ -11,9 +11,11 @@ from sandlot.core.settings import idle_if, text_or_file
 from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Readers, World
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import new_pitch
+from sandlot.engines.rcss.player_types import TYPES, PlayerType
 from sandlot.files.matrices import matrix_text, parse_matrix
 from sandlot.worlds.football.sight import SightName, new_sight
 from sandlot.worlds.soccer import headings, scene, scripted, senses
+from sandlot.worlds.soccer.coaching import Bench
 from sandlot.worlds.soccer.formation import new_minds
 from sandlot.worlds.soccer.mind import Attack, Defence, Line, Tactics
 from sandlot.worlds.soccer.rules import Ledger, Racing, RewardSettings, SoccerRules
@@ -71,6 +73,8 @@ class Soccer(World):
     """Players on each side. With two or more, the last keeps goal."""
     sight: SightName = "exact"
     """The true state; all round, but rounded as the server rounds; or a real player's senses."""
+    player_types: bool = True
+    """Each match has 18 types, from which the coaches choose. Otherwise all players are alike."""
     reward: Literal["matrix", "goals"] = "matrix"
     """Each choice on the ball is paid from the matrix; or everyone gets 1 a goal, and -1."""
     matrix: str = REWARDS
@@ -123,7 +127,9 @@ class Soccer(World):
             ledger=Ledger.one(),
             matrix=parse_matrix(self.matrix, *_SHAPE),
             pitch=pitch,
-            sight=new_sight(pitch, self.sight),
+            types=PlayerType.many(TYPES * self.player_types),
+            benches=Bench.many(2),
+            sight=new_sight(pitch, self.sight, is_gaussian=True),
             minds=minds,
             tactics=Tactics.many(2),
             styles=scripted.new_styles(),

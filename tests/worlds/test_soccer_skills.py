@@ -1,0 +1,103 @@
+"""What players with real senses know, and what their skills achieve."""
+
+import numpy as np
+import pytest
+
+from helpers import game_of
+from sandlot.core.player import Player
+from sandlot.engines.rcss.commands import obey
+from sandlot.engines.rcss.cycle import advance
+from sandlot.engines.rcss.percepts import Percept
+from sandlot.engines.rcss.pitch import OFF_THE_PITCH, Mode, face, put
+from sandlot.maths.streams import Stream
+from sandlot.worlds.football import memory, speech
+from sandlot.worlds.football.sight import snapshot
+from sandlot.worlds.football.snapshot import can_kick
+from sandlot.worlds.soccer import defending, intercepting, margins, on_the_ball
+from sandlot.worlds.soccer.mind import Attack
+from sandlot.worlds.soccer.world import Soccer
+
+
+def position(own, rival, ball, velocity=0j, sight="exact"):
+    """One against one, with no noise and both facing +x. Gives the rules and the first's view."""
+    rules = Soccer(team_size=1, player_types=False, sight=sight).new_rules()
+    pitch = rules.pitch
+    pitch.parameters.ball_rand = pitch.parameters.player_rand = 0.0
+    for player, place in zip(pitch.players, (own, rival)):
+        put(player, place)
+        face(player, 0.0)
+        player.type.kick_rand = 0.0
+    pitch.ball.position, pitch.ball.velocity = ball, velocity
+    rules.sight.reset(pitch)
+    return rules, snapshot(rules.sight, pitch, 0)
+
+
+def step(rules, command):
+    obey(rules.pitch, 0, command, Stream.one())
+    advance(rules.pitch, Stream.one())
+
+
+def test_a_shot_of_several_touches_is_harder_than_any_one_kick():
+    rules, known = position(40 + 0j, 0j, 39.3 + 0.5j)
+    mind, touches = rules.minds[0], 0
+    mind.intent, mind.patience = Attack.SHOOT, on_the_ball.PATIENCE
+    while mind.patience:
+        step(rules, on_the_ball.carry_out(known, mind, 52.0))
+        touches += 1
+    assert touches > 1
+    assert abs(known.ball.velocity) / 0.94 > known.parameters.ball_accel_max
+
+
+def test_a_ball_that_passes_beside_a_player_is_met_by_stepping_sideways():
+    rules, known = position(0j, 30j, -4 + 1.4j, 2.1 + 0j)
+    for _ in range(2):
+        step(rules, intercepting.intercept(known, 9 + 1.4j, 9))
+    assert can_kick(known, 0)
+    assert known.players[0].angle == 0
+
+
+def test_a_blocker_heads_for_the_dribblers_path_and_not_for_the_ball():
+    _, known = position(-10 + 8j, 0j, 0j)
+    cycles, point = defending.block(known.players[0], 0j, 0, np.inf)
+    assert point == pytest.approx(-0.75 * cycles)
+    assert cycles == 9  # it is 8.6 m from there, and after 8 cycles 8.9 m from the dribbler
+
+
+def test_an_opponent_who_has_not_been_seen_for_a_while_is_feared_more():
+    _, known = position(0j, 8 + 6j, 0.5 + 0j)
+    each = []
+    for known.players[1].age in (0, 2, 5):
+        each.append(margins.margin_of(known, 2.0 + 0j, 15.0, -8.0))
+    assert each[0] > each[1] + 0.3 > each[2] + 0.6
+
+
+@pytest.mark.parametrize(("age", "is_kept"), [(4, True), (1, False)])
+def test_one_who_is_missing_is_kept_out_of_sight_if_it_could_have_got_there(age, is_kept):
+    rules, known = position(0j, 0j, 0j, sight="limited")
+    known.players[1].position, known.players[1].age = 10 + 2j, age
+    memory.take_in(known, rules.sight.viewers[0], Percept.one(looked=True))
+    expected = abs(10 + 2j) * np.exp(1j * np.radians(30)) if is_kept else OFF_THE_PITCH
+    assert known.players[1].position == pytest.approx(expected)
+
+
+def test_the_ball_survives_being_said():
+    place, velocity = speech.ball_of(speech.ball_code(-41.3 + 7.9j, 2.4 - 0.3j))
+    assert place == pytest.approx(-41.3 + 7.9j, abs=0.05)
+    assert velocity == pytest.approx(2.4 - 0.3j, abs=0.02)
+
+
+def test_players_with_real_senses_know_their_places_the_ball_and_each_others_passes():
+    game = game_of(Soccer(sight="limited"), Player(script=0), tick_by_tick=True)
+    sight, pitch, seats = game.rules.sight, game.rules.pitch, np.arange(22)
+    own, ball, widths, told = [], [], set(), 0
+    for _ in range(1000):
+        game.play()
+        if pitch.play.mode == Mode.PLAY_ON:
+            own += list(abs(sight.players.position[23 * seats] - pitch.players.position))
+            ball += list(abs(sight.balls.position - pitch.ball.position))
+            widths |= set(sight.heads.gesture.width)
+            told += np.sum((sight.plays.receiver == seats) & (sight.percepts.message % 4 == 2))
+    assert 0.01 < np.median(own) < np.percentile(own, 99) < 0.25
+    assert 0.01 < np.median(ball) < 0.25
+    assert widths == {1, 2, 3}
+    assert told > 10
