@@ -217,7 +217,7 @@ def test_memory_is_flat_and_games_share_what_is_constant(small_run):
 
     held(1, 1)
     assert held(8, 2000) - held(8, 10) < 20_000
-    assert held(108, 1) - held(8, 1) < 100 * 12_000  # the partner's weights alone take 1 MB
+    assert held(108, 1) - held(8, 1) < 100 * 10_500  # the partner's weights alone take 1 MB
 
 
 def test_it_plays_the_same_with_the_compiler_off():
