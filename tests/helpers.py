@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import subprocess
 import sys
 from functools import partial
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 import sandlot
+from forking import python
 from sandlot.core.player import Player, Situation, Team, Transition
 from sandlot.core.role import Role
 from sandlot.core.scene import Backdrop, disc
@@ -24,16 +24,15 @@ from sandlot.runtime.loop import Episodes, Pause
 EXAMPLES = Path(__file__).parents[1] / "examples"
 RECORDINGS = Path(__file__).parent / "recordings"
 COMMAND = [sys.executable, "-m", "sandlot"]
+MAIN = "from sandlot.cli.main import main; main()"
 LEAVE, GO_ON = 0, 1
 
 train = partial(sandlot.train, report=False)
 resume = partial(sandlot.resume, report=False)
 
 
-def command(*arguments, **options):
-    return subprocess.run(
-        [*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", **options
-    )
+def command(*arguments):
+    return python(MAIN, *arguments)
 
 
 def lines_in(recording):

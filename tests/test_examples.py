@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 
 import nbformat
 import numpy as np
@@ -8,6 +6,7 @@ import pytest
 from nbclient import NotebookClient
 
 import sandlot
+from forking import python
 from helpers import EXAMPLES
 
 
@@ -67,8 +66,9 @@ def test_the_sweep_runs():
 )
 def test_another_librarys_ppo_beats_random_and_is_filmed(tmp_path, script, library, length):
     pytest.importorskip(library)
-    arguments = [sys.executable, EXAMPLES / f"with_{script}.py", str(length)]
-    (_, low, _), (_, _, high) = figures(subprocess.check_output(arguments, text=True))
+    done = python((EXAMPLES / f"with_{script}.py").read_text("utf-8"), length)
+    assert done.returncode == 0, done.stderr
+    (_, low, _), (_, _, high) = figures(done.stdout)
     assert low > high
     assert (tmp_path / f"{script}.html").exists()
 

@@ -3,12 +3,11 @@
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
+from forking import python
 from helpers import EXAMPLES, command
 
 PAGES = ["tutorial", "own-code", "sweeps", "environments", "networks", "leagues"]
@@ -26,7 +25,8 @@ def test_the_commands_and_code_run(page):
         if file := re.match(r"# ([\w-]+\.\w+)\n", block):
             Path(file[1]).write_text(block, "utf-8")
         elif kind == "python":
-            subprocess.run([sys.executable, "-c", block], check=True)
+            done = python(block)
+            assert done.returncode == 0, done.stderr
             ran += 1
         for line in re.findall(r"(?:^|&& )sandlot (.*)", block, re.MULTILINE) * (kind == "sh"):
             done = command(*shlex.split(line, comments=True))

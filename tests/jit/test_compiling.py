@@ -12,7 +12,7 @@ import numba
 import numpy as np
 import pytest
 
-from helpers import command
+from helpers import COMMAND, command
 from sandlot.errors import SandlotError
 from sandlot.jit import cache, decorators
 from sandlot.jit.decorators import compiled, kernel
@@ -313,7 +313,12 @@ def test_splitmix_matches_its_published_first_output():
 
 
 def test_the_compiler_can_be_switched_off():
-    arguments = ("eval", "keepaway", "random", "--episodes", 2)
-    plain = command(*arguments, env={**os.environ, "NUMBA_DISABLE_JIT": "1"})
+    arguments = ("eval", "keepaway", "random", "--episodes", "2")
+    plain = subprocess.run(
+        [*COMMAND, *arguments],
+        env={**os.environ, "NUMBA_DISABLE_JIT": "1"},
+        capture_output=True,
+        text=True,
+    )
     assert plain.returncode == 0, plain.stderr
     assert plain.stdout == command(*arguments).stdout

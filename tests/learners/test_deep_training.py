@@ -3,7 +3,6 @@
 import csv
 import re
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import numpy as np
 import pytest
 
 import sandlot
+from forking import python
 from helpers import COMMAND, Chain, command, resume, train
 from sandlot.evaluation import batched
 from sandlot.evaluation.evaluation import arrange_match
@@ -182,7 +182,7 @@ def test_a_gru_in_a_league_that_is_killed_and_resumed_gives_the_same_bits():
         "sandlot.train('tanks', config='run.toml', out='killed', "
         "watcher=lambda it: it.share > 0.6 and os.kill(os.getpid(), 9))"
     )
-    assert subprocess.run([sys.executable, "-c", code]).returncode == -9
+    assert python(code).returncode == -9
     assert 0 < sandlot.load("killed").history.episodes < 400
     resumed = resume("killed")
     assert sum(bool(it.born) for it in resumed.checkpoint().league) == 2

@@ -4,8 +4,6 @@ import json
 import os
 import random
 import struct
-import subprocess
-import sys
 import time
 import tracemalloc
 from pathlib import Path
@@ -13,13 +11,12 @@ from pathlib import Path
 import pytest
 
 import sandlot
-from helpers import train
+from forking import Python
+from helpers import MAIN, train
 from sandlot.files.whole import read_tensors, read_toml
 
-SAVING_OFTEN = (
-    "import sandlot.training.runner as it; it._SECONDS_BETWEEN_SAVES = 0; "
-    "from sandlot.cli.main import main; main()"
-)
+SAVING_OFTEN = f"import sandlot.training.runner as it; it._SECONDS_BETWEEN_SAVES = 0; {MAIN}"
+FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600)); "
 SWEEP = "seeds = 40\nepisodes = 40\neval_episodes = 5\nworld.name = 'keepaway'\n"
 JOBS = {
     "train": "train keepaway --ticks 900000",
@@ -30,17 +27,17 @@ CROWDED = "++cccccc++\n++......++\n..######..\n++......++\n++aaaaaa++\n"
 posix = pytest.mark.skipif(os.name != "posix", reason="It needs signals and resource limits")
 
 
-def start(job, out, **options):
+def start(job, out, code=SAVING_OFTEN):
     Path("grid.toml").write_text(SWEEP)
     resumes = Path(out, "run.toml").exists()
     arguments = ["resume", out] if resumes else [*JOBS[job].split(), "--out", out]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([sys.executable, "-c", SAVING_OFTEN, *arguments], **quiet, **options)
+    return Python(code, *arguments)
 
 
-def finish(job, out, **options):
-    with start(job, out, **options) as process:
-        return process.communicate()[1], process.returncode
+def finish(job, out, code=SAVING_OFTEN):
+    with start(job, out, code) as process:
+        pass
+    return process.output[1], process.exitcode
 
 
 def files(out):
@@ -69,23 +66,18 @@ def finished_work(out):
 @posix
 @pytest.mark.parametrize("job", JOBS)
 def test_ten_kills_and_a_full_disk_lose_no_finished_work_and_leave_none_half_written(job):
-    import resource
-
-    def fill_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600))
-
     assert finish(job, "calm")[1] == 0
     rng, kept, kills = random.Random(0), set(), 0
     for attempt in range(10):
         before = stamps("rough")
         with start(job, "rough") as process:
-            while process.poll() is None and len(stamps("rough").items() - before.items()) < 2:
+            while process.is_alive() and len(stamps("rough").items() - before.items()) < 2:
                 time.sleep(0.002)
             time.sleep(rng.uniform(0.0, 0.04))
             process.kill()
-        kills += process.returncode < 0
+        kills += process.exitcode < 0
         if attempt == 2:
-            said, code = finish(job, "rough", preexec_fn=fill_disk)
+            said, code = finish(job, "rough", FULL_DISK + SAVING_OFTEN)
             assert (code, "Traceback" in said) == (2, False)
             assert said.splitlines()[-1].startswith("sandlot: rough/")
         assert kept <= (kept := finished_work("rough"))
@@ -102,9 +94,9 @@ def test_a_second_command_aimed_at_one_folder_is_turned_away(job):
 
     with start(job, "both") as first:
         while not files("both"):
-            assert first.poll() is None
+            assert first.is_alive()
             time.sleep(0.002)
-        first.send_signal(signal.SIGSTOP)
+        os.kill(first.pid, signal.SIGSTOP)
         try:
             before, (said, code) = stamps("both"), finish(job, "both")
             assert (code, stamps("both")) == (2, before)
