@@ -16,6 +16,7 @@ from sandlot.deploy.rcssserver.announcements import Announcements
 from sandlot.deploy.rcssserver.coach import Coach
 from sandlot.deploy.rcssserver.shoot_out import ShootOut
 from sandlot.engines.rcss import messages
+from sandlot.engines.rcss.commands import command_of
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.percepts import Percept
 from sandlot.engines.rcss.pitch import LEFT, RIGHT, Mode, new_pitch
@@ -23,7 +24,8 @@ from sandlot.worlds.soccer.world import Soccer
 
 NUMBER = r"-?\d+\.\d+"
 LEGAL = re.compile(
-    rf"(\((dash|kick|move) {NUMBER} {NUMBER}\)|\((turn|tackle|catch) {NUMBER}( on)?\))?"
+    rf"(\((dash|kick|move) {NUMBER} {NUMBER}\)|\((turn|tackle|catch) {NUMBER}( on)?\)"
+    rf"|\(dash \(l {NUMBER} {NUMBER}\) \(r {NUMBER} {NUMBER}\)\))?"
     rf"\(turn_neck {NUMBER}\)(\(change_view (narrow|normal|wide)\))?"
     r'(\(attentionto (off|our [1-3])\))?(\(say "[\w ().+*/?<>-]{10}"\))?(\(done\))?'
 )
@@ -112,7 +114,7 @@ def test_the_simulator_turns_a_recorded_matchs_percepts_into_the_clients_command
 
 def worded(viewer):
     order, gesture = viewer.order, viewer.gesture
-    text = messages.command_text(order.verb, order.power, order.angle, order.target)
+    text = messages.command_text(command_of(order))
     said = f'(say "{messages.word_of(int(gesture.message))}")' * bool(gesture.message)
     return f"{text}(turn_neck {gesture.neck_turn:.1f}){said}"
 

@@ -17,11 +17,13 @@ from sandlot.worlds.soccer.world import REWARDS, Soccer
 SMALL = {"team_size": 3, "half_seconds": 30}
 
 
-def test_the_six_teams_play_football():
+def test_the_scripted_teams_play_football():
     world, players = Soccer(), [Player(script=SCRIPTS[name]) for name in TEAMS]
-    lineups = [[((team + place.side) % 6, 0) for place in world.places()] for team in range(6)]
-    lead, _, goals, timed_out = play(Game(world, players, lineups), 24).metrics[:, 0].T
-    assert 1 < goals.mean() < 8
+    lineups = [
+        [((n + it.side) % len(TEAMS), 0) for it in world.places()] for n in range(len(TEAMS))
+    ]
+    lead, _, goals, timed_out = play(Game(world, players, lineups), 28).metrics[:, 0].T
+    assert 1 < goals.mean() < 10
     assert timed_out.mean() < 0.01
     assert lead.min() < 0 < lead.max()
 

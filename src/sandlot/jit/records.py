@@ -24,6 +24,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 Points: TypeAlias = NDArray[np.complex128]
 
 Item_co = TypeVar("Item_co", covariant=True)
+Kind = TypeVar("Kind", bound="Record")
 
 _FORMATS = {bool: np.bool_, float: np.float64, complex: np.complex128}
 
@@ -97,3 +98,19 @@ def _lone(array: NDArray[Any]) -> _Lone:
 def column(records: Records[Record], name: str) -> NDArray[Any]:
     """One field of every record, as a view. For Python code, not kernels."""
     return np.asarray(records)[name]
+
+
+class _Quick:
+    def __init__(self, record: Any) -> None:
+        vars(self)["_record"] = record
+
+    def __getattr__(self, name: str) -> Any:
+        return np.void.__getitem__(self._record, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._record[name] = value
+
+
+def quick(record: Kind) -> Kind:
+    """A stand-in whose own fields Python reads and writes several times faster. Not for kernels."""
+    return cast("Kind", _Quick(record))

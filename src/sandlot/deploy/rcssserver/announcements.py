@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sandlot.engines.rcss.messages import Message, referee_call
 from sandlot.engines.rcss.pitch import LEFT, MODES, NOBODY, Footballer, Mode, Play
-from sandlot.jit.records import Records
+from sandlot.jit.records import Records, quick
 
 NEW_EPISODE = "training Keepaway"
 _STAND_INS = {
@@ -31,7 +31,7 @@ class Announcements:
     """Keeps `play`. `left` is the server's letter for the world's first side."""
 
     def __init__(self, play: Play, players: Records[Footballer], left: str) -> None:
-        self.play, self.left, self.time, self._episode_time = play, left, 0, -1
+        self.play, self.left, self.time, self._episode_time = quick(play), left, 0, -1
         self._goalies = {int(it.side): seat for seat, it in enumerate(players) if it.goalie}
         self.shoot_out, self.shooting, self.attempts = "", NOBODY, [0, 0]
         """Its phase, whose turn it is, and how many each side has begun."""

@@ -1,5 +1,6 @@
 """One player on the server: it reads only its own messages, and words its own commands."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -9,14 +10,14 @@ from sandlot.deploy.rcssserver.announcements import Announcements
 from sandlot.deploy.rcssserver.remote import RemoteRules
 from sandlot.deploy.rcssserver.shoot_out import ShootOut
 from sandlot.engines.rcss import messages
-from sandlot.engines.rcss.commands import keep
+from sandlot.engines.rcss.commands import command_of, keep
 from sandlot.engines.rcss.flags import flags
 from sandlot.engines.rcss.messages import Message, Names
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.percepts import SILENCE, Width
 from sandlot.engines.rcss.pitch import LEFT, NOBODY, OFF_THE_PITCH, RIGHT, Play
 from sandlot.engines.rcss.player_types import PlayerType
-from sandlot.jit.records import column
+from sandlot.jit.records import column, quick
 from sandlot.worlds.football.sight import snapshot
 from sandlot.worlds.soccer.rules import SoccerRules
 
@@ -41,8 +42,10 @@ class Client:
         """`letter` and `number` are the side and the shirt that the server has given it."""
         game, self._seats, self._side = rules.game, seats_by_shirt(rules), side
         self.seat = seat = self._seat(side, number)
-        self._known, self._wire = snapshot(game.sight, game.pitch, seat), rules.wires[seat]
-        self._percept, self._viewer = game.sight.percepts[seat], game.sight.viewers[seat]
+        self._known, self._wire = snapshot(game.sight, game.pitch, seat), quick(rules.wires[seat])
+        self._percept, viewer = quick(game.sight.percepts[seat]), game.sight.viewers[seat]
+        self._order, self._gesture = quick(viewer.order), quick(viewer.gesture)
+        self._imposed = rules.wires[seat].imposed
         self._wire.ours, self._team = True, team
         left = letter if side == LEFT else {"l": "r", "r": "l"}[letter]
         self.calls = Announcements(Play.one(), game.pitch.players, left)
@@ -83,12 +86,11 @@ class Client:
             command = self._shoot_out.command(self._known)
             self._wire.is_imposed = command is not None
             if command is not None:
-                keep(command, self._wire.imposed)
+                keep(command, self._imposed)
 
     def words(self) -> str:
-        order, gesture = self._viewer.order, self._viewer.gesture
-        text = messages.command_text(order.verb, order.power, order.angle, order.target)
-        text += f"(turn_neck {np.nan_to_num(gesture.neck_turn):.1f})"
+        gesture, text = self._gesture, messages.command_text(command_of(self._order))
+        text += f"(turn_neck {gesture.neck_turn if math.isfinite(gesture.neck_turn) else 0:.1f})"
         if self.has_fullstate:
             return text
         if f" {(width := Width(gesture.width).name.lower())})" not in self._felt:

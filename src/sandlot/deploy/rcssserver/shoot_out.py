@@ -40,7 +40,7 @@ class ShootOut:
         if phase == "setup":
             if length(_SPOT - me.position) < 0.8:
                 return turn_towards(me, HALF_LENGTH + 0j)
-            return run(known.parameters, me, _SPOT - 0.55, 0.2, 100.0)
+            return run(known, _SPOT - 0.55, 0.2, 100.0)
         if can_kick(known, known.me):
             near, mind = length(HALF_LENGTH - ball.position) < _SHOOTS_WITHIN, self._mind
             mind.intent, mind.patience = Attack.SHOOT if near else Attack.FAST_DRIBBLE, PATIENCE

@@ -17,6 +17,7 @@ from sandlot.errors import SandlotError
 from sandlot.evaluation.evaluation import Evaluation, Match, estimates
 from sandlot.evaluation.seating import Seating
 from sandlot.files.whole import PathLike
+from sandlot.jit.records import quick
 from sandlot.runs.run import Run, new_run
 from sandlot.runtime.game import Game, Purpose, count_cut_short
 from sandlot.runtime.loop import Episodes, Pause
@@ -91,6 +92,7 @@ class Visitor(ExitStack):
             # Each player must know its team's tactics before it has had to decide.
             self._rules.styles[0].tactics = self._rules.styles[SCRIPTS[match.player]].tactics
         self._played: list[Episodes] = []
+        self._clock, self._play = quick(self._game.buffers.clock), self.side.calls.play
         self._is_keepaway = self._is_partial = isinstance(self._rules, KeepawayRules)
 
     def join(self, server: Connections) -> None:
@@ -147,7 +149,7 @@ class Visitor(ExitStack):
             interrupted.clear()  # what has been played is the result
 
     def _cycle(self, new_episode: bool) -> None:
-        rules, clock, play = self._rules, self._game.buffers.clock, self._rules.pitch.play
+        rules, clock, play = self._rules, self._clock, self._play
         self._check_server()
         self._has_played |= play.mode != Mode.BEFORE_KICK_OFF
         if not self._has_played:
@@ -197,7 +199,7 @@ class Visitor(ExitStack):
         return min(1.0, self.side.calls.time / max(1, 20 * self._rules.pitch.parameters.half_time))
 
     def standing(self) -> str:
-        play = self._rules.pitch.play
+        play = self._play
         if self._is_keepaway:
             return f"{len(self._played):,} episodes played"
         return f"The score is {play.goals_left}:{play.goals_right} at cycle {self.side.calls.time}"

@@ -1,5 +1,7 @@
 """Pushes overlapping bodies apart. Only end positions count, so a fast ball passes through."""
 
+import math
+
 from sandlot.engines.rcss.parameters import contact
 from sandlot.engines.rcss.pitch import Body, Mode, Pitch
 from sandlot.jit.decorators import inline, kernel
@@ -7,6 +9,7 @@ from sandlot.maths.geometry import square, with_length
 from sandlot.maths.streams import Stream, direction
 
 _ROUNDS = 10
+_STRIP = 1.0
 _HAIR = 1e-10
 REBOUND = -0.1
 
@@ -36,7 +39,7 @@ def _propose_places(pitch: Pitch, stream: Stream) -> bool:
     """Let every overlapping pair propose where its two should go. False if there is none."""
     ball, players = pitch.ball, pitch.players
     touching, shoulders = contact(pitch.parameters), 2.0 * pitch.parameters.player_size
-    found = False
+    found, columns, rows = False, 0, 0
     for index in range(len(players)):
         player = players[index]
         if bumps_ball(pitch, index):
@@ -48,11 +51,21 @@ def _propose_places(pitch: Pitch, stream: Stream) -> bool:
                 _propose(ball, ball.position)
                 _propose(player, ball.position + away * (touching + _HAIR))
         place = player.position
-        for other in players[:index]:
-            if square(place - other.position) < shoulders * shoulders:
-                found = True
-                _part(player, other, shoulders, stream)
+        column, row = _strips(place.real + place.imag), _strips(place.real - place.imag)
+        if ((columns & column != 0) & (rows & row != 0)) or shoulders > _STRIP / 1.5:
+            for other in players[:index]:
+                if square(place - other.position) < shoulders * shoulders:
+                    found = True
+                    _part(player, other, shoulders, stream)
+        columns, rows = columns | column, rows | row
     return found
+
+
+@inline
+def _strips(across: float) -> int:
+    """A bit for each diagonal strip that a player may touch. Two who share none cannot overlap."""
+    strip = math.floor(across / _STRIP)
+    return 1 << (strip & 63) | 1 << (strip + 1 & 63)
 
 
 @kernel

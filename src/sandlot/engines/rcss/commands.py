@@ -91,6 +91,21 @@ def dash(power: float, angle: float) -> Command:
 
 
 @kernel
+def veer(parameters: Parameters, player: Footballer, power: float, angle: float) -> Command:
+    """A dash that also turns the body by `angle`, as far as it can: the inner leg pushes less.
+
+    At full power, it stops pushing for about 57 degrees, and pushes backwards for more.
+    """
+    rate = player.effort * player.type.dash_power_rate
+    inner = power - math.radians(abs(angle)) * 2.0 * parameters.player_size / rate
+    way = 0.0 if inner >= 0.0 else 180.0
+    inner = inner if inner >= 0.0 else min(-inner / parameters.back_dash_rate, power)
+    if angle > 0.0:
+        return Command(Verb.DASH.value, power, 0.0, inner, way, 0j)
+    return Command(Verb.DASH.value, inner, way, power, 0.0, 0j)
+
+
+@kernel
 def kick(power: float, angle: float) -> Command:
     return Command(Verb.KICK.value, power, angle, 0.0, 0.0, 0j)
 
@@ -181,8 +196,28 @@ def _dash(parameters: Parameters, player: Footballer, command: Command, stream: 
     right = _leg_push(parameters, player, right_power, command.right_angle)
     player.acceleration = player.facing * (left + right) * 0.5
     if left.real != right.real:
-        spin = (left.real - right.real) / (2.0 * parameters.player_size)
-        player.turn = math.degrees(spin) * _turn_noise(parameters, stream)
+        player.turn = _spin(parameters, left, right) * _turn_noise(parameters, stream)
+
+
+@kernel
+def turn_of(parameters: Parameters, player: Footballer, command: Command) -> float:
+    """The degrees by which a command turns the body, but for noise and a lack of stamina."""
+    if command.verb == Verb.TURN:
+        return clamp(command.angle, -180.0, 180.0) / inertia(player)
+    if command.verb != Verb.DASH or (command.power, command.angle) == (
+        command.right_power,
+        command.right_angle,
+    ):
+        return 0.0
+    left = _leg_push(parameters, player, command.power, command.angle)
+    return _spin(
+        parameters, left, _leg_push(parameters, player, command.right_power, command.right_angle)
+    )
+
+
+@kernel
+def _spin(parameters: Parameters, left: complex, right: complex) -> float:
+    return math.degrees((left.real - right.real) / (2.0 * parameters.player_size))
 
 
 @kernel

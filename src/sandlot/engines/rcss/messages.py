@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandlot.engines.rcss.commands import Verb
+from sandlot.engines.rcss.commands import Command, Verb
 from sandlot.engines.rcss.percepts import SILENCE, Mark, Percept, Sighting
 from sandlot.engines.rcss.pitch import NOBODY
 
@@ -158,14 +158,18 @@ def number_of(word: str) -> int:
     return sum(_LETTERS.index(letter) * len(_LETTERS) ** n for n, letter in enumerate(word))
 
 
-def command_text(verb: int, power: float, angle: float, target: complex) -> str:
-    angle = min(max(angle, -180.0), 180.0)
+def command_text(command: Command) -> str:
+    verb, power, angle, right_power, right_angle = (Verb(command.verb), *map(float, command[1:5]))
+    angle, target = min(max(angle, -180.0), 180.0), command.target
     arguments = {
-        Verb.DASH: (power, angle),
+        Verb.DASH: (power, angle, right_power, right_angle),
         Verb.KICK: (power, angle),
         Verb.MOVE: (target.real, target.imag),
-    }.get(Verb(verb), (angle,))
+    }.get(verb, (angle,))
     if verb == Verb.WAIT or not all(abs(number) < 1e6 for number in arguments):
         return ""
     words = [f"{number:.3f}" for number in arguments] + ["on"] * bool(verb == Verb.TACKLE and power)
-    return f"({Verb(verb).name.lower()} {' '.join(words)})"
+    if verb == Verb.DASH:
+        left, right = " ".join(words[:2]), " ".join(words[2:])
+        words = [left] if left == right else [f"(l {left})", f"(r {right})"]
+    return f"({verb.name.lower()} {' '.join(words)})"

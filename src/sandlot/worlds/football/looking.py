@@ -6,6 +6,7 @@ import numpy as np
 
 from sandlot.engines.rcss.areas import attack
 from sandlot.engines.rcss.percepts import NECK, Width, half_view
+from sandlot.engines.rcss.pitch import NOBODY
 from sandlot.jit.decorators import kernel, natural, routine
 from sandlot.maths.geometry import angle_of, clamp, length, seen_from, square
 from sandlot.worlds.football.snapshot import Snapshot
@@ -15,9 +16,10 @@ _SECTOR = 360.0 / SECTORS
 _AHEAD = 0.8 * np.cos(np.radians((np.arange(SECTORS) + 0.5) * _SECTOR))
 """Near the ball in a match, what lies towards the goal matters more than what lies behind."""
 _OLDEST = 15.0
-_NARROW_WITHIN, _NORMAL_WITHIN = 16.0, 30.0
+_NARROW_WITHIN, _NORMAL_WITHIN = 15.0, 30.0
 _KICKS_SOON, _INVOLVED, _MATTERS_WITHIN = 2.2, 8.0, 25.0
 _CHOICES = 7
+_WATCHED = 15.0
 
 
 @routine
@@ -65,15 +67,14 @@ def _width(known: Snapshot, distance: float) -> int:
 @kernel
 def _needs_ball(known: Snapshot, viewer: Viewer, distance: float) -> bool:
     ball = known.ball
-    if ball.doubts or distance < 1.0:
+    if ball.doubts or distance < 0.7:
         return False
     if distance > _NARROW_WITHIN:
-        return ball.age >= 2 or viewer.speed_variance > 0.1
-    needs = ball.age >= 2 or viewer.speed_variance > 0.1**2
-    for index in range(len(known.players)):  # another may be about to kick it
+        return ball.age >= 3 or viewer.speed_variance > 0.1
+    needs = ball.age > 0 or viewer.speed_variance > 0.09**2
+    for index in range(len(known.players)):  # an opponent may be about to kick it
         is_near = square(known.players[index].position - ball.position) < _KICKS_SOON**2
-        is_mate = known.players[index].side == known.players[known.me].side
-        needs |= is_near and index != known.me and (not is_mate or ball.age > 0)
+        needs |= is_near and known.players[index].side != known.players[known.me].side
     return needs
 
 
@@ -85,16 +86,24 @@ def _add_up_needs(known: Snapshot, viewer: Viewer, distance: float) -> None:
     ahead = attack(me.side) * is_attacking
     for sector in range(SECTORS):
         age = min(viewer.ticks - viewer.seen_at[sector], _OLDEST)
-        needs[sector + 1] = age * (1.0 + ahead * _AHEAD[sector])
+        needs[sector + 1] = 0.4 * age * (1.0 + ahead * _AHEAD[sector])
     for index in range(len(known.players) if distance < _INVOLVED else 0):
         other = known.players[index]
         gap = other.position - me.position
         if other.age and square(gap) < _MATTERS_WITHIN**2:
-            sector = natural(int((angle_of(gap) + 360.0) / _SECTOR)) % SECTORS
+            sector = _sector_of(gap)
             nearness = 2.0 - length(gap) / _MATTERS_WITHIN
             needs[sector + 1] += min(other.age, 8) * nearness * (1.0 + ahead * _AHEAD[sector])
+    if viewer.watches != NOBODY:
+        other = known.players[viewer.watches]
+        needs[_sector_of(other.position - me.position) + 1] += _WATCHED * min(other.age, 8)
     for sector in range(SECTORS):
         needs[sector + 1] += needs[sector]
+
+
+@kernel
+def _sector_of(gap: complex) -> int:
+    return natural(int((angle_of(gap) + 360.0) / _SECTOR)) % SECTORS
 
 
 @kernel

@@ -64,15 +64,18 @@ def _lose_player(belief: Footballer) -> None:
 
 
 @routine
-def grow_older(known: Snapshot) -> bool:
-    """Let a cycle pass for the other players. True if one of them may have kicked the ball."""
+def grow_older(known: Snapshot, stride: float, decay: float) -> bool:
+    """Let a cycle pass for the other players. True if one of them may have kicked the ball.
+
+    Each goes `stride` times its velocity, of which it keeps `decay`.
+    """
     ball, least = known.ball.position, math.inf
     for index in range(len(known.players)):
         belief = known.players[index]
         if index != known.me:
             least = min(least, square(belief.position - ball))
-            belief.position += belief.velocity
-            belief.velocity = scaled(belief.velocity, known.parameters.player_decay)
+            belief.position += scaled(belief.velocity, stride)
+            belief.velocity = scaled(belief.velocity, decay)
             belief.age, belief.frozen = belief.age + 1, max(belief.frozen - 1, 0)
             if belief.age == _KEPT_FOR:
                 _lose_player(belief)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from sandlot.engines.rcss import senses
 from sandlot.engines.rcss.areas import attack
-from sandlot.engines.rcss.commands import Command, Verb, inertia, keep, kick_push, turn
+from sandlot.engines.rcss.commands import Command, Verb, inertia, keep, kick_push, turn, turn_of
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.percepts import SILENCE, Percept, Sighting, Width, half_view
 from sandlot.engines.rcss.pitch import (
@@ -23,7 +23,7 @@ from sandlot.engines.rcss.pitch import (
 from sandlot.engines.rcss.senses import Head
 from sandlot.jit.decorators import compiled, kernel, macro, routine
 from sandlot.jit.records import Records
-from sandlot.maths.geometry import clamp, scaled, square, unit
+from sandlot.maths.geometry import scaled, square, unit
 from sandlot.maths.streams import Stream
 from sandlot.worlds.football import locating, looking, memory, speech, tracking
 from sandlot.worlds.football.snapshot import Snapshot, can_kick, free_velocity
@@ -35,6 +35,8 @@ _LOOK_PERIOD = 3
 """The benchmark's players get a look every 150 ms, so one cycle in three has none."""
 _LOST_AFTER, _MOST_DOUBTS = 12, 3
 _CARRIED_WITHIN = 4.0
+_STRIDE, _KEEPS_RUNNING = 2.1, 0.88
+"""A runner who is out of sight is taken to go on dashing, and to tire of it slowly."""
 
 
 class Kind(IntEnum):
@@ -92,6 +94,10 @@ class Sight(NamedTuple):
         self.heads[index].gesture = viewer.gesture
         senses.obey_gesture(self.heads[index], pitch.players[index])
         return command
+
+    def keep_an_eye_on(self, index: int, other: int) -> None:
+        if self.kind == Kind.LIMITED:
+            self.viewers[index].watches = other
 
     def stay_still(self, index: int) -> None:
         """In place of `prepare`, for commands that never arrive."""
@@ -166,7 +172,7 @@ def perceive(known: Snapshot, play: Play, viewer: Viewer, percept: Percept) -> N
     viewer.ticks, viewer.waited = viewer.ticks + 1, 0 if percept.looked else viewer.waited + 1
     me.catch_ban = max(me.catch_ban - 1, 0)
     correction = locating.follow_self(me, viewer, percept)
-    tracking.roll_ball(known, viewer, memory.grow_older(known))
+    tracking.roll_ball(known, viewer, memory.grow_older(known, _STRIDE, _KEEPS_RUNNING))
     if square(known.ball.position - me.position) < _CARRIED_WITHIN**2 and square(correction) < 1.0:
         known.ball.position += correction  # it was placed by where the player thought itself
     speech.listen(known, play, viewer, percept)
@@ -182,12 +188,12 @@ def perceive(known: Snapshot, play: Play, viewer: Viewer, percept: Percept) -> N
 @kernel
 def _foresee(known: Snapshot, viewer: Viewer, command: Command) -> None:
     me, parameters = known.players[known.me], known.parameters
+    angle = turn_of(parameters, me, command)
     if command.verb == Verb.KICK:
         push = kick_push(parameters, me, known.ball, command.power, command.angle)
         known.ball.velocity += push
         viewer.speed_variance += 0.03**2 * square(push) + 0.01**2
-    elif command.verb == Verb.TURN:
-        angle = clamp(command.angle, -180.0, 180.0) / inertia(me)
+    elif angle != 0.0:
         face(me, me.angle + angle)
         viewer.turned += abs(angle)
     elif command.verb == Verb.MOVE:
@@ -235,7 +241,7 @@ def _look_all_round(known: Snapshot, pitch: Pitch, room: Sighting) -> None:
         velocity = free_velocity(known)
         known.ball.position += velocity
         known.ball.velocity, known.ball.age = velocity * parameters.ball_decay, known.ball.age + 1
-        memory.grow_older(known)
+        memory.grow_older(known, 1.0, parameters.player_decay)
     felt = known.players[known.me]
     felt.position, felt.velocity, felt.effort = me.position, me.velocity, me.effort
     felt.stamina, felt.frozen, felt.catch_ban = me.stamina, me.frozen, me.catch_ban

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from sandlot.engines.rcss.commands import Order
 from sandlot.engines.rcss.percepts import Gesture
+from sandlot.engines.rcss.pitch import NOBODY
 from sandlot.jit.records import Floats, Record
 
 SECTORS = 24
@@ -15,6 +16,8 @@ class Viewer(Record):
     order: Order
     gesture: Gesture
     """Like `order`, its latest."""
+    watches: int = NOBODY
+    """The opponent whom it marks."""
     ticks: int
     neck: float
     waited: int

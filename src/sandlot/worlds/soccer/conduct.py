@@ -10,41 +10,42 @@ from sandlot.engines.rcss.areas import (
     attack,
     beside,
 )
-from sandlot.engines.rcss.commands import WAIT, Command, Verb, move
-from sandlot.engines.rcss.pitch import NOBODY, Mode, Play, is_restart
-from sandlot.jit.decorators import inline, kernel
+from sandlot.engines.rcss.commands import WAIT, Command, Verb, dash, move
+from sandlot.engines.rcss.pitch import NOBODY, OFF_THE_PITCH, Mode, Play, is_restart
+from sandlot.jit.decorators import inline, kernel, natural
 from sandlot.maths.geometry import length, seen_from, square, with_length
 from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot, can_kick, nearest
-from sandlot.worlds.soccer import goalkeeping, off_the_ball, on_the_ball
+from sandlot.worlds.soccer import defending, goalkeeping, marking, off_the_ball, on_the_ball
 from sandlot.worlds.soccer.formation import kick_off_place
 from sandlot.worlds.soccer.intercepting import chase, intercept, run
 from sandlot.worlds.soccer.mind import Defence, Line, Mind, Occasion, Tactics
 from sandlot.worlds.soccer.reading import Reading, is_beaten
 from sandlot.worlds.soccer.teams import seats_of
 
-_STANCE_TICKS = 5
-_SPOT_TICKS = 4
+_STANCE_TICKS, _ALERT_TICKS = 5, 6
+_FAR = 21.0
+_THINKING_TICKS, _SPOT_TICKS = 3, 6
 _SETTLING_STEPS, _LAST_STEPS = 12, 80
 
 
 @kernel
 def forget(mind: Mind) -> None:
     mind.intent, mind.dashes, mind.stance_ticks, mind.ticks = NOBODY, 0, 0, 0
-    mind.spot, mind.stance, mind.occasion = 0j, 0, Occasion.NONE.value
-    mind.receiver = NOBODY
+    mind.spot, mind.stance, mind.alert, mind.occasion = 0j, 0, 0, Occasion.NONE.value
+    mind.receiver, mind.marks, mind.shift = NOBODY, NOBODY, 0j
 
 
 @inline
-def must_decide(known: Snapshot, play: Play, reading: Reading, mind: Mind, defending: bool) -> bool:
-    """`defending` says whether seats decide when the opponents have the ball, too."""
+def must_decide(known: Snapshot, play: Play, reading: Reading, mind: Mind, defends: bool) -> bool:
+    """`defends` says whether seats decide when the opponents have the ball, too."""
     mind.occasion = Occasion.NONE.value
     if play.mode != Mode.PLAY_ON or known.players[known.me].frozen or known.me == play.taker:
         return False
     if _has_ball(known):
         if mind.intent == NOBODY and mind.dashes == 0 and not goalkeeping.can_catch(known, play):
             mind.occasion = Occasion.ATTACK.value
-    elif defending and mind.stance_ticks == 0 and _is_presser(known, reading):
+    elif defends and mind.stance_ticks == 0 and _is_presser(known, reading):
         mind.occasion = Occasion.DEFENCE.value
     return mind.occasion != Occasion.NONE
 
@@ -55,10 +56,36 @@ def command(
 ) -> Command:
     """`action` is taken up if a decision was due."""
     mind.receiver = NOBODY
+    if _may_run_on(known, reading, mind):
+        mind.ticks += 1
+        return dash(mind.pace, 0.0) if mind.pace > 0.0 else WAIT
     command = _command(known, play, reading, mind, tactics, action)
+    is_straight = command.verb == Verb.DASH and command.angle == command.right_angle == 0.0
+    mind.pace = (
+        max(command.power, command.right_power)
+        if is_straight
+        else -1.0 * (command.verb != Verb.WAIT)
+    )
     if command.verb == Verb.KICK:
         play.passer, play.receiver = known.me, mind.receiver
     return command
+
+
+@inline
+def _is_far(known: Snapshot) -> bool:
+    return square(known.ball.position - known.players[known.me].position) > _FAR**2
+
+
+@inline
+def _may_run_on(known: Snapshot, reading: Reading, mind: Mind) -> bool:
+    """Far from the ball, a player need not think in every tick."""
+    is_free = mind.pace >= 0.0 and mind.occasion == Occasion.NONE and known.me != reading.ours.first
+    return is_free and not _is_due(known, mind, _THINKING_TICKS) and _is_far(known)
+
+
+@inline
+def _is_due(known: Snapshot, mind: Mind, period: int) -> bool:
+    return natural(mind.ticks + known.me) % period == 0 or mind.ticks == 0
 
 
 @inline
@@ -66,28 +93,47 @@ def _command(
     known: Snapshot, play: Play, reading: Reading, mind: Mind, tactics: Tactics, action: int
 ) -> Command:
     if mind.occasion == Occasion.ATTACK:
-        mind.intent, mind.patience = action, on_the_ball.PATIENCE
+        mind.intent, mind.patience, mind.meant_for = action, on_the_ball.PATIENCE, NOBODY
     elif mind.occasion == Occasion.DEFENCE:
         mind.stance, mind.stance_ticks = action, _STANCE_TICKS
     if play.mode in (Mode.BEFORE_KICK_OFF.value, Mode.GOAL.value):
         return _line_up(known, mind)
-    ball = known.ball.position
-    off_spot = square(ball - beside(ball, GOAL_AREA_X, GOAL_AREA_Y)) > 4.0
-    kicked = play.mode == Mode.GOAL_KICK and (play.taker != NOBODY or off_spot)
-    attacking = reading.possession()
-    if play.mode != Mode.PLAY_ON:
-        attacking = (play.side == known.players[known.me].side) == is_restart(play.mode)
-    if (mind.ticks + known.me) % _SPOT_TICKS == 0 or mind.ticks == 0:
-        off_the_ball.choose_spot(known, play, reading, mind, tactics, attacking)
+    attacking = _is_attacking(known, play, reading, mind)
+    if _is_due(known, mind, _SPOT_TICKS):
+        keeps_choice = _is_far(known) and not _is_due(known, mind, 2 * _SPOT_TICKS)
+        off_the_ball.choose_spot(known, play, reading, mind, tactics, attacking, keeps_choice)
+    if mind.marks != NOBODY and known.players[mind.marks].position != OFF_THE_PITCH:
+        in_play = play.mode == Mode.PLAY_ON
+        mind.spot = marking.marking_spot(known, tactics, mind, reading.focus(), in_play)
     mind.ticks += 1
-    if play.mode == Mode.PLAY_ON or (kicked and attacking):
-        return _play(known, play, reading, mind, tactics)
+    if play.mode == Mode.PLAY_ON or (attacking and _is_goal_kick_taken(play, known.ball.position)):
+        return _play(known, play, reading, mind, tactics, attacking)
     mind.intent, mind.dashes = NOBODY, 0
     return _set_play(known, play, reading, mind, tactics, attacking)
 
 
 @inline
-def _play(known: Snapshot, play: Play, reading: Reading, mind: Mind, tactics: Tactics) -> Command:
+def _is_attacking(known: Snapshot, play: Play, reading: Reading, mind: Mind) -> bool:
+    side = known.players[known.me].side
+    mind.alert = max(mind.alert - 1, 0) if reading.possession() else _ALERT_TICKS
+    if play.mode != Mode.PLAY_ON:
+        return (play.side == side) == is_restart(play.mode)
+    is_exposed = mind.line == Line.DEFENCE or attack(side) * known.ball.position.real < 0.0
+    return reading.possession() and not (mind.alert > 0 and is_exposed)
+
+
+@inline
+def _is_goal_kick_taken(play: Play, ball: complex) -> bool:
+    """Play goes on only once the ball has left the penalty area."""
+    if play.mode != Mode.GOAL_KICK:
+        return False
+    return play.taker != NOBODY or square(ball - beside(ball, GOAL_AREA_X, GOAL_AREA_Y)) > 4.0
+
+
+@inline
+def _play(
+    known: Snapshot, play: Play, reading: Reading, mind: Mind, tactics: Tactics, attacking: bool
+) -> Command:
     me, dashes, chosen = known.players[known.me], mind.dashes, mind.stance_ticks > 0
     mind.dashes, mind.stance_ticks = max(0, dashes - 1), max(0, mind.stance_ticks - 1)
     if goalkeeping.can_catch(known, play):
@@ -107,19 +153,20 @@ def _play(known: Snapshot, play: Play, reading: Reading, mind: Mind, tactics: Ta
         return goalkeeping.keep_goal(known, reading, tactics, True)
     if _is_presser(known, reading):
         if not chosen:
-            mind.stance = usual_stance(known, reading, tactics.second_presser)
+            mind.stance = usual_stance(known, reading, tactics)
         return off_the_ball.defend(known, reading, mind, tactics)
     if known.me == reading.ours.first:
         return intercept(known, reading.ours.point, reading.ours.cycles)
-    return off_the_ball.take_up(known, mind.spot, off_the_ball.is_urgent(known, reading, mind))
+    return off_the_ball.take_up(
+        known, mind.spot, off_the_ball.is_urgent(known, reading, mind, attacking)
+    )
 
 
 @inline
-def usual_stance(known: Snapshot, reading: Reading, second_presser: bool) -> int:
+def usual_stance(known: Snapshot, reading: Reading, tactics: Tactics) -> int:
     if known.me == reading.ours.first:
         return Defence.PRESS.value
-    me, ball = known.players[known.me], reading.theirs.point
-    helps = second_presser and attack(me.side) * ball.real < 0.0
+    helps = defending.needs_help(tactics, known.players[known.me].side, reading.theirs.point)
     return Defence.CONTAIN.value if helps else Defence.HOLD_POSITION.value
 
 
@@ -184,13 +231,13 @@ def _taker(known: Snapshot, play: Play) -> int:
 
 @kernel
 def _take_restart(known: Snapshot, play: Play, reading: Reading, mind: Mind) -> Command:
-    parameters, me, ball = known.parameters, known.players[known.me], known.ball.position
+    me, ball = known.players[known.me], known.ball.position
     holding = play.holder == known.me
     if length(ball - me.position) > 0.8 and not (
         play.steps > _LAST_STEPS and can_kick(known, known.me)
     ):
         gap = length(ball - me.position - me.velocity)
-        return run(parameters, me, ball, 0.3, 100.0 if gap > 2.0 else 35.0)
+        return run(known, ball, 0.3, 100.0 if gap > 2.0 else 35.0)
     wanted = me.position + 10.0 * attack(me.side) if holding else ball
     seen = seen_from(me.facing, wanted - me.position)
     if seen.real < 3.0 * abs(seen.imag) and play.steps <= _LAST_STEPS:

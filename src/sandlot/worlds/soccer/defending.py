@@ -1,8 +1,8 @@
-"""Tackling, blocking a dribbler, and marking."""
+"""Tackling, and blocking a dribbler."""
 
 import math
 
-from sandlot.engines.rcss.areas import HALF_LENGTH, HALF_WIDTH, attack, in_penalty_area
+from sandlot.engines.rcss.areas import HALF_LENGTH, attack
 from sandlot.engines.rcss.commands import Command, tackle, tackle_risk
 from sandlot.engines.rcss.pitch import NOBODY, Footballer
 from sandlot.engines.rcss.player_types import top_speed
@@ -24,10 +24,11 @@ def tackle_probability(known: Snapshot, is_foul: bool) -> float:
 
 
 @kernel
-def may_foul(known: Snapshot, holder: int) -> bool:
+def may_foul(known: Snapshot, tactics: Tactics, holder: int) -> bool:
     """A foul is surer and quicker than a fair tackle, and is called only half of the time."""
     me = known.players[known.me]
-    is_safe = me.cards == 0 and not in_penalty_area(me.side, me.position, 0.5)
+    to_goal = length(me.position + attack(me.side) * HALF_LENGTH)
+    is_safe = me.cards == 0 and to_goal > tactics.fouls_beyond
     return is_safe and holder != NOBODY and can_kick(known, holder)
 
 
@@ -86,51 +87,7 @@ def nearest_receiver(known: Snapshot, passer: int, place: complex) -> complex:
     return best
 
 
-@routine
-def marking_spot(
-    known: Snapshot, tactics: Tactics, home: complex, ball: complex, holder: int, keeps_line: bool
-) -> complex:
-    """By the nearest opponent to `home` whom no team-mate is nearer to; or `home`."""
-    me = known.players[known.me]
-    forward, rival, least = attack(me.side), NOBODY, tactics.marking**2
-    for index in seats_of(known, 1 - me.side):
-        other = known.players[index]
-        gap = square(other.position - home)
-        if index != holder and gap < least and not _is_taken(known, other.position):
-            rival, least = index, gap
-    if rival == NOBODY:
-        return home
-    place, goal = (
-        known.players[rival].position + known.players[rival].velocity,
-        -forward * HALF_LENGTH,
-    )
-    spot = (
-        place
-        + with_length(goal - place, tactics.goal_side)
-        + with_length(ball - place, tactics.ball_side)
-    )
-    if keeps_line and length(place - goal) > tactics.danger:
-        return complex(home.real, spot.imag)
-    return spot
-
-
 @kernel
-def covering(known: Snapshot, spot: complex) -> complex:
-    """`spot`, moved back until no opponent is behind it."""
-    side = known.players[known.me].side
-    depth = attack(side) * spot.real
-    for index in seats_of(known, 1 - side):
-        if abs(known.players[index].position.imag) < HALF_WIDTH:
-            depth = min(depth, attack(side) * known.players[index].position.real - 2.0)
-    return complex(attack(side) * max(depth, 4.0 - HALF_LENGTH), spot.imag)
-
-
-@kernel
-def _is_taken(known: Snapshot, place: complex) -> bool:
-    me = known.players[known.me]
-    own, taken = min(0.5 * square(me.position - place), 9.0), False
-    for index in seats_of(known, me.side):
-        taken |= (
-            square(known.players[index].position - place) < own and not known.players[index].goalie
-        )
-    return taken
+def needs_help(tactics: Tactics, side: int, ball: complex) -> bool:
+    is_near = square(ball + attack(side) * HALF_LENGTH) < tactics.helps_within**2
+    return is_near and abs(ball.imag) < tactics.helps_aside

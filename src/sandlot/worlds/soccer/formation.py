@@ -33,19 +33,27 @@ def home(mind: Mind, tactics: Tactics, ball: complex, offside: float, attacking:
     if mind.line == Line.DEFENCE:
         depth = clamp(
             min(tactics.back_slope * x + tactics.back_line + tactics.push, x - tactics.back_gap),
-            -46.0,
+            tactics.back_lowest,
             1.0,
         )
-        across = lane * (tactics.back_width - 8.0 * narrowing * (x < 0.0)) + tactics.back_pull * y
+        across = (
+            lane * (tactics.back_width - tactics.back_narrowing * narrowing * (x < 0.0))
+            + tactics.back_pull * y
+        )
     elif mind.line == Line.MIDFIELD:
         ahead = tactics.middle_attacking if attacking else tactics.middle_defending
-        depth = 0.78 * x + ahead + tactics.push - 5.0 * (mind.lane == 0.0)
-        depth = clamp(depth, -41.0, 38.0)
-        across = lane * (14.0 - 4.0 * narrowing) + tactics.middle_pull * y
+        depth = (
+            tactics.middle_slope * x + ahead + tactics.push - tactics.holding * (mind.lane == 0.0)
+        )
+        depth = clamp(depth, -43.0, tactics.middle_highest)
+        across = lane * (tactics.middle_width - 4.0 * narrowing) + tactics.middle_pull * y
     else:
         ahead = tactics.front_attacking if attacking else tactics.front_defending
         depth = clamp(0.7 * x + ahead + tactics.push, -16.0, 47.0)
-        across = lane * (tactics.front_width - 12.0 * narrowing * (x > 0.0)) + 0.2 * y
+        across = (
+            lane * (tactics.front_width - tactics.front_narrowing * narrowing * (x > 0.0))
+            + tactics.front_pull * y
+        )
     return complex(min(depth, offside - tactics.onside), clamp(across, -31.0, 31.0))
 
 

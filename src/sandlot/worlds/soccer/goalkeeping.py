@@ -55,14 +55,14 @@ def keep_goal(known: Snapshot, reading: Reading, tactics: Tactics, in_play: bool
         return _save(known, reading)
     if in_play and reading.theirs.cycles == 0 and tackle_probability(known, False) > 0.8:
         return tackle_away(known, False)
-    is_first = reading.ours.first == known.me and reading.ours.cycles <= reading.theirs.cycles + 1
+    is_first = reading.ours.first == known.me and reading.ours.cycles <= reading.theirs.cycles
     if in_play and is_first:
         return intercept(known, reading.ours.point, reading.ours.cycles)
     spot = _station(
         me, goal, reading.focus() if reading.theirs.cycles < 8 else ball.position, tactics
     )
     if length(spot - me.position) > 2.5:
-        return run(parameters, me, spot, 1.0, 100.0)
+        return run(known, spot, 1.0, 100.0)
     if length(spot - me.position - me.velocity) > 0.3 + 0.015 * length(ball.position - spot):
         return shuffle(parameters, me, spot)
     # Side on, it covers the goal's width fastest. Its neck can still find the ball.
@@ -79,10 +79,10 @@ def _station(me: Footballer, goal: complex, ball: complex, tactics: Tactics) -> 
     foot = goal + _POST * ((other - one) / (one + other))
     # It comes out to narrow the angle, except for a ball on the wing, which may be crossed.
     squareness = abs(with_length(ball - foot, 1.0).real)
-    out = max(tactics.keeper_out * squareness**2, 1.5)
+    out = max(tactics.keeper_out * squareness**2, 0.8)
     spot = foot + with_length(ball - foot, min(out, 0.6 * length(ball - foot)))
     depth = max(attack(me.side) * (spot.real - goal.real), 0.7)
-    widest = 7.0 - clamp(0.3 * (length(ball - spot) - 9.0), 0.0, 3.0)
+    widest = 7.7 - clamp(0.3 * (length(ball - spot) - 9.0), 0.0, 1.9)
     return complex(goal.real + attack(me.side) * depth, clamp(spot.imag, -widest, widest))
 
 

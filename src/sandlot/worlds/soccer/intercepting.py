@@ -1,7 +1,7 @@
 """Running to a place, and meeting the ball."""
 
 from sandlot.engines.rcss.areas import attack
-from sandlot.engines.rcss.commands import WAIT, Command, Verb, dash, dash_rate
+from sandlot.engines.rcss.commands import WAIT, Command, Verb, dash, dash_rate, inertia, veer
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import Footballer, reach
 from sandlot.jit.decorators import kernel, routine
@@ -10,28 +10,36 @@ from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot, free_velocity
 
 SPRINT = 100.0
+_VEERS_UP_TO, _SHARPEST_VEER = 73.0, 90.0
+"""Degrees. For more than the first it turns instead, unless its speed makes that slower."""
 _LAST_STEPS = 4
 _AT_EASE, _SURELY = 0.62, 0.88
 """Shares of its reach."""
 
 
 @kernel
-def run(
-    parameters: Parameters, me: Footballer, point: complex, slack: float, power: float
-) -> Command:
-    """Turn until the runner's line passes within `slack` of `point`, then dash."""
+def run(known: Snapshot, point: complex, slack: float, power: float) -> Command:
+    """Steer its line to within `slack` of `point`. Only a sharp turn needs a cycle to itself."""
+    parameters, me = known.parameters, known.players[known.me]
     decay = me.type.player_decay
     offset = seen_from(me.facing, point - me.position - scaled(me.velocity, 1.0 / (1.0 - decay)))
-    if offset.real <= 0.0 or abs(offset.imag) > max(slack, 0.22 * offset.real):
+    needed = length(offset) * (1.0 - decay) / me.type.dash_power_rate
+    power = clamp(min(power, _spare(parameters, me), 2.5 * needed), 0.0, SPRINT)
+    if offset.real > 0.0 and abs(offset.imag) < max(0.6 * slack, 0.134 * offset.real):
+        return dash(power, 0.0)
+    angle = angle_of(offset)
+    is_too_sharp = (
+        abs(angle) > _VEERS_UP_TO and min(abs(angle), _SHARPEST_VEER) * inertia(me) < 180.0
+    )
+    if is_too_sharp or power < min(SPRINT, 2.0 * abs(angle)):
         return turn_towards(me, point)
-    needed = offset.real * (1.0 - decay) / me.type.dash_power_rate
-    return dash(clamp(min(power, _spare(parameters, me), 2.5 * needed), 0.0, SPRINT), 0.0)
+    return veer(parameters, me, power, angle)
 
 
 @kernel
 def _spare(parameters: Parameters, me: Footballer) -> float:
     """Below this much stamina, a player's recovery is harmed for the rest of the half."""
-    return me.stamina - parameters.recover_dec_thr * parameters.stamina_max - 50.0
+    return me.stamina - parameters.recover_dec_thr * parameters.stamina_max - 200.0
 
 
 @kernel
@@ -48,7 +56,7 @@ def chase(known: Snapshot, point: complex) -> Command:
     parameters, me = known.parameters, known.players[known.me]
     if length(point - me.position - me.velocity) < 0.55 * reach(parameters, me):
         return turn_towards(me, me.position + 10.0 * attack(me.side))
-    return run(parameters, me, point, 0.7 * reach(parameters, me), SPRINT)
+    return run(known, point, 0.7 * reach(parameters, me), SPRINT)
 
 
 @routine

@@ -1,5 +1,7 @@
 """Carries out the six actions of the player with the ball."""
 
+import math
+
 from sandlot.engines.rcss.commands import Command
 from sandlot.engines.rcss.parameters import contact
 from sandlot.engines.rcss.pitch import NOBODY, reach
@@ -8,13 +10,13 @@ from sandlot.maths.geometry import dot, length, with_length
 from sandlot.worlds.football.kicking import hardest_kick, hardest_push, hold_ball, kick_towards, tap
 from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot
-from sandlot.worlds.soccer import options
+from sandlot.worlds.soccer.dribbling import ALIGNED, best_dribble
 from sandlot.worlds.soccer.mind import Attack, Mind
-from sandlot.worlds.soccer.options import Option
+from sandlot.worlds.soccer.options import Option, best_clearance, best_shot
+from sandlot.worlds.soccer.passing import Wanted, best_pass
 from sandlot.worlds.soccer.setting_up import set_up
 
 PATIENCE = 3
-_ALIGNED = 0.94
 _HOLD_MARGIN = 0.6
 _HARD_ENOUGH = 0.95
 
@@ -25,21 +27,25 @@ def carry_out(known: Snapshot, mind: Mind, offside: float) -> Command:
     intent = mind.intent
     mind.patience -= 1
     if intent <= Attack.SLOW_DRIBBLE:
-        dashes = options.FAST_DASHES if intent == Attack.FAST_DRIBBLE else options.SLOW_DASHES
-        command = _dribble(known, mind, dashes)
+        command = _dribble(known, mind, best_dribble(known, intent == Attack.FAST_DRIBBLE))
     else:
-        command = _release(known, mind, _kick_for(known, intent, offside))
+        command = _release(known, mind, _kick_for(known, mind, offside))
     mind.intent = mind.intent if mind.patience > 0 else NOBODY
     return command
 
 
 @kernel
-def _kick_for(known: Snapshot, intent: int, offside: float) -> Option:
+def _kick_for(known: Snapshot, mind: Mind, offside: float) -> Option:
+    """Having set the ball up for one receiver, it looks for another only if it must."""
+    intent = mind.intent
     if intent == Attack.SHOOT:
-        return options.best_shot(known)
-    option = options.best_pass(known, offside, intent, False)
+        return best_shot(known)
+    option = best_pass(known, Wanted(intent, offside, False, -math.inf, mind.meant_for))
+    if option.velocity == 0j and mind.meant_for != NOBODY:
+        option = best_pass(known, Wanted(intent, offside, False, -math.inf, NOBODY))
+    mind.meant_for = option.receiver
     if option.velocity == 0j and intent == Attack.PASS_OR_CLEAR:
-        return options.best_clearance(known)
+        return best_clearance(known)
     return option
 
 
@@ -60,10 +66,10 @@ def _release(known: Snapshot, mind: Mind, option: Option) -> Command:
 
 
 @kernel
-def _dribble(known: Snapshot, mind: Mind, dashes: int) -> Command:
+def _dribble(known: Snapshot, mind: Mind, option: Option) -> Command:
     parameters, me, ball = known.parameters, known.players[known.me], known.ball
-    course, coasted = options.best_dribble(known, dashes).velocity, me.position + me.velocity
-    if dot(course, me.facing) < _ALIGNED:
+    course, dashes, coasted = option.velocity, option.dashes, me.position + me.velocity
+    if dot(course, me.facing) < ALIGNED:
         if length(ball.position + ball.velocity - coasted) < 0.9 * reach(parameters, me):
             return turn_towards(me, coasted + course)
         return tap(known, course, 0.4)
@@ -81,6 +87,7 @@ def _dribble(known: Snapshot, mind: Mind, dashes: int) -> Command:
 @kernel
 def put_into_play(known: Snapshot, mind: Mind, offside: float, leaves_area: bool) -> Command:
     """One kick, since the taker of a restart may not run after the ball."""
-    option = options.best_pass(known, offside, Attack.PASS_OR_HOLD.value, leaves_area)
+    wanted = Wanted(Attack.PASS_OR_HOLD.value, offside, leaves_area, -math.inf, NOBODY)
+    option = best_pass(known, wanted)
     mind.receiver = option.receiver
-    return kick_towards(known, option.velocity or options.best_clearance(known).velocity)
+    return kick_towards(known, option.velocity or best_clearance(known).velocity)

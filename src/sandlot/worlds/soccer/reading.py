@@ -10,10 +10,9 @@ from sandlot.jit.decorators import compiled, inline, kernel
 from sandlot.maths.geometry import length, square
 from sandlot.worlds.football.running import interception
 from sandlot.worlds.football.snapshot import Snapshot, can_kick, nearest
-from sandlot.worlds.soccer.defending import best_blocker
 from sandlot.worlds.soccer.teams import seats_of
 
-_HORIZON, _BLOCKS_WITHIN = 50, 30.0
+_HORIZON = 50
 _CALLED = 3
 """A named receiver leaves the ball only to one who is so many cycles sooner."""
 
@@ -44,28 +43,14 @@ class Reading(NamedTuple):
 
 
 @inline
-def read_game(known: Snapshot, play: Play, is_for_all: bool) -> Reading:
-    """As the left side reads it. What only others need is left out, unless it `is_for_all`."""
-    left, right, me = _race(known, play, LEFT), _race(known, play, RIGHT), known.players[known.me]
-    may_block = square(known.ball.position - me.position) < _BLOCKS_WITHIN**2
-    if is_for_all or (may_block and me.side == LEFT):
-        left = _with_second(known, left, right, LEFT)
-    if is_for_all or (may_block and me.side == RIGHT):
-        right = _with_second(known, right, left, RIGHT)
-    return Reading(left, right)
+def read_game(known: Snapshot, play: Play) -> Reading:
+    """As the left side reads it. No race has its `second` yet."""
+    return Reading(_race(known, play, LEFT), _race(known, play, RIGHT))
 
 
 @inline
 def is_beaten(ours: Race, theirs: Race) -> bool:
     return theirs.cycles + 1 < ours.cycles or theirs.cycles == 0
-
-
-@kernel
-def _with_second(known: Snapshot, ours: Race, theirs: Race, side: int) -> Race:
-    if not is_beaten(ours, theirs):
-        return ours
-    second = best_blocker(known, side, theirs.point, theirs.cycles, ours.first)
-    return Race(ours.first, second, ours.cycles, ours.point, ours.offside)
 
 
 @inline

@@ -5,23 +5,35 @@ from typing import NamedTuple
 from sandlot.core.world import Seat
 from sandlot.engines.rcss.areas import attack
 from sandlot.engines.rcss.commands import Command
-from sandlot.engines.rcss.pitch import LEFT, NOBODY, Mode, Pitch, face, is_sent_off, put, substitute
+from sandlot.engines.rcss.pitch import (
+    LEFT,
+    NOBODY,
+    Mode,
+    Pitch,
+    Play,
+    face,
+    is_sent_off,
+    put,
+    substitute,
+)
 from sandlot.engines.rcss.player_types import PlayerType, draw_types
 from sandlot.engines.rcss.referee import begin_half, begin_match, finish_cycle, obey_under_referee
 from sandlot.jit.decorators import compiled, inline, kernel, natural
 from sandlot.jit.records import Doubles, Flags, Floats, Record, Records
-from sandlot.maths.geometry import square
+from sandlot.maths.geometry import scaled, square
 from sandlot.maths.streams import Stream
 from sandlot.worlds.football.sight import Sight, play_for, snapshot
 from sandlot.worlds.football.snapshot import Snapshot
 from sandlot.worlds.soccer import coaching, conduct, scripted, senses
 from sandlot.worlds.soccer.coaching import Bench
+from sandlot.worlds.soccer.defending import best_blocker, needs_help
 from sandlot.worlds.soccer.formation import kick_off_place
 from sandlot.worlds.soccer.mind import Mind, Occasion, Tactics
-from sandlot.worlds.soccer.reading import Race, Reading, for_side, read_game
+from sandlot.worlds.soccer.reading import Race, Reading, for_side, is_beaten, read_game
 from sandlot.worlds.soccer.scripted import Style
 
-_FAR_FROM_THE_BALL, _READING_TICKS = 18.0, 4
+_FAR_FROM_THE_BALL, _BLOCKS_WITHIN, _SAME_ROLL = 18.0, 30.0, 2.5
+_FAR_TICKS, _ROLLING_TICKS = 4, 3
 
 
 class RewardSettings(Record):
@@ -105,6 +117,7 @@ class SoccerRules(NamedTuple):
             differs = action != scripted.advise(known, reading, mind, self.styles[0])
             seats[seat].reward -= settings.imitation_reward * differs
         play = play_for(self.sight, self.pitch, seat)
+        self.sight.keep_an_eye_on(seat, mind.marks)
         tactics = self.tactics[natural(known.players[seat].side)]
         return conduct.command(known, play, reading, mind, tactics, action)
 
@@ -193,10 +206,8 @@ def _call_for_decisions(game: SoccerRules, seats: Records[Seat]) -> None:
     for index in range(len(seats)):
         known = snapshot(game.sight, game.pitch, index)
         play = play_for(game.sight, game.pitch, index)
-        if index == 0 if game.sight.is_exact() else _must_read(known, game.minds[index]):
-            reading = read_game(known, play, game.sight.is_exact())
-            _keep(reading.ours, game.races[2 * index])
-            _keep(reading.theirs, game.races[2 * index + 1])
+        if (index == 0 or not game.sight.is_exact()) and _must_read(game, known, index):
+            _read(game, known, play, index)
         reading, mind = reading_of(game, index), game.minds[index]
         seats[index].deciding = conduct.must_decide(
             known, play, reading, mind, game.settings.defending
@@ -204,12 +215,31 @@ def _call_for_decisions(game: SoccerRules, seats: Records[Seat]) -> None:
 
 
 @inline
-def _must_read(known: Snapshot, mind: Mind) -> bool:
-    """Far from the ball, the race for it changes little from tick to tick."""
-    is_near = square(known.ball.position - known.players[known.me].position) < _FAR_FROM_THE_BALL**2
-    return is_near or mind.ticks == 0 or (mind.ticks + known.me) % _READING_TICKS == 0
+def _read(game: SoccerRules, known: Snapshot, play: Play, index: int) -> None:
+    """A second blocker is sought only where one may be used."""
+    reading, me = read_game(known, play), known.players[index]
+    is_near = square(known.ball.position - me.position) < _BLOCKS_WITHIN**2
+    for side in range(2):
+        ours, theirs = for_side(reading, side)
+        kept = game.races[2 * index + side]
+        kept.first, kept.second, kept.cycles, kept.point, kept.offside = ours
+        matters = game.sight.is_exact() or (is_near and side == me.side)
+        is_used = game.settings.defending or needs_help(game.tactics[side], side, theirs.point)
+        if matters and is_used and is_beaten(ours, theirs):
+            kept.second = best_blocker(known, side, theirs.point, theirs.cycles, ours.first)
 
 
 @inline
-def _keep(race: Race, kept: Racing) -> None:
-    kept.first, kept.second, kept.cycles, kept.point, kept.offside = race
+def _must_read(game: SoccerRules, known: Snapshot, index: int) -> bool:
+    """The race changes little from tick to tick while the ball is far off, or rolling on."""
+    mind, ball = game.minds[index], known.ball
+    soonest = min(game.races[2 * index].cycles, game.races[2 * index + 1].cycles)
+    is_far = square(ball.position - known.players[index].position) > _FAR_FROM_THE_BALL**2
+    end = ball.position + scaled(ball.velocity, 1.0 / (1.0 - known.parameters.ball_decay))
+    rolls_on = soonest > _ROLLING_TICKS and square(end - mind.ball_end) < _SAME_ROLL**2
+    period = _ROLLING_TICKS if rolls_on else 1
+    period = _FAR_TICKS if is_far and not game.sight.is_exact() else period
+    if mind.ticks > 0 and natural(mind.ticks + index) % period:
+        return False
+    mind.ball_end = end
+    return True

@@ -16,30 +16,39 @@ class Style(Record):
     """An action's merit is its gain, its style's liking for it, and a price on any risk."""
 
     tactics: Tactics
-    fast_dribble: float = 13.0
-    slow_dribble: float = 8.0
-    safe_pass: float = 10.0
-    forward_pass: float = -4.4
-    cut_back: float = 7.0
-    safe_margin: float = -0.19
-    safe_dribble: float = 1.6
+    fast_dribble: float = 22.1
+    slow_dribble: float = 20.1
+    safe_pass: float = 15.2
+    forward_pass: float = -10.2
+    cut_back: float = 8.5
+    safe_margin: float = 1.13
+    safe_dribble: float = 1.7
     """Like `safe_margin`. A dribbler can still change its mind."""
-    risk_price: float = 16.7
+    risk_price: float = 32.7
     """Metres of gain, for each tick by which a margin falls short of a safe one."""
-    fear: float = 1.6
+    fear: float = 2.3
     """The ticks of margin that it wants besides at its own goal, and not at all from halfway."""
-    shot_margin: float = -1.4
-    clear_below: float = -2.0
+    shot_margin: float = 0.71
+    clear_below: float = -0.73
     """In its own third, it clears when no action has this much merit."""
 
 
 TEAMS: dict[str, dict[str, float]] = {
     "hand-coded": {},
-    "dribblers": {"fast_dribble": 28.0, "slow_dribble": 28.0, "safe_pass": 3.0, "width": 0.6},
-    "passers": {"safe_pass": 26.0, "cut_back": 26.0, "shot_margin": -0.5, "second_presser": False},
-    "long-ball": {"forward_pass": 25.0, "safe_pass": 3.0, "clear_below": 25.0, "width": 1.1},
-    "all-out": {"risk_price": 4.0, "shot_margin": -4.5, "push": 15.0, "tackles_within": 99.0},
-    "cautious": {"safe_margin": 2.5, "push": -6.0, "marking": 10.0},
+    "dribblers": {"fast_dribble": 40.0, "slow_dribble": 40.0, "safe_pass": 8.0, "width": 0.6},
+    "passers": {"safe_pass": 36.0, "cut_back": 36.0, "shot_margin": 1.5, "helps_within": 0.0},
+    "long-ball": {"forward_pass": 35.0, "safe_margin": -1.0, "clear_below": 35.0, "width": 1.1},
+    "all-out": {"risk_price": 4.0, "shot_margin": -3.0, "push": 15.0, "tackles_within": 99.0},
+    "cautious": {"safe_margin": 3.0, "push": -6.0},
+    "wingers": {
+        "front_width": 33.0,
+        "front_narrowing": 20.0,
+        "front_attacking": 34.0,
+        "front_defending": 16.0,
+        "marking": 0.0,
+        "helps_within": 0.0,
+        "tackles_within": 99.0,
+    },
 }
 BEST_PAID = len(TEAMS)
 _ALWAYS = BEST_PAID + 1
@@ -77,7 +86,7 @@ def choose(
 @inline
 def advise(known: Snapshot, reading: Reading, mind: Mind, style: Style) -> int:
     if mind.occasion == Occasion.DEFENCE:
-        return usual_stance(known, reading, style.tactics.second_presser)
+        return usual_stance(known, reading, style.tactics)
     return _weigh(known, reading, style)
 
 
@@ -86,7 +95,7 @@ def _weigh(known: Snapshot, reading: Reading, style: Style) -> int:
     me = known.players[known.me]
     if me.goalie:
         return Attack.PASS_OR_CLEAR.value
-    if option_for(known, reading, Attack.SHOOT.value).margin > style.shot_margin:
+    if option_for(known, reading, Attack.SHOOT.value, 0.0).margin > style.shot_margin:
         return Attack.SHOOT.value
     likings = (
         style.fast_dribble,
@@ -98,7 +107,9 @@ def _weigh(known: Snapshot, reading: Reading, style: Style) -> int:
     best, highest, depth = Attack.PASS_OR_CLEAR.value, -1e9, attack(me.side) * me.position.real
     fear = style.fear * min(depth / HALF_LENGTH, 0.0) ** 2
     for action in range(len(likings)):
-        option = option_for(known, reading, action)
+        if action == Attack.CUT_BACK_OR_HOLD and style.cut_back <= style.safe_pass:
+            break  # the best safe pass is at least as good
+        option = option_for(known, reading, action, highest - likings[action])
         safe = style.safe_dribble if action <= Attack.SLOW_DRIBBLE else style.safe_margin
         risk = style.risk_price * max(0.0, safe + fear - option.margin)
         if option.velocity != 0j and option.gain + likings[action] - risk > highest:

@@ -1,19 +1,22 @@
 """The paper's six states, and continuous features. All are in the side's own frame."""
 
+import math
 from typing import Annotated, NamedTuple
 
 from sandlot.core.spaces import Feature, features_of
 from sandlot.engines.rcss.areas import HALF_LENGTH, HALF_WIDTH, attack
+from sandlot.engines.rcss.pitch import NOBODY
 from sandlot.jit.decorators import inline, kernel
 from sandlot.jit.fields import write
 from sandlot.jit.records import Floats
 from sandlot.maths.geometry import clamp, dot, length, with_length
 from sandlot.worlds.football.snapshot import Snapshot, nearest
-from sandlot.worlds.soccer import options
 from sandlot.worlds.soccer.defending import tackle_probability
+from sandlot.worlds.soccer.dribbling import best_dribble
 from sandlot.worlds.soccer.margins import SAFEST
 from sandlot.worlds.soccer.mind import Attack, Mind, Occasion
-from sandlot.worlds.soccer.options import Option
+from sandlot.worlds.soccer.options import Option, best_shot
+from sandlot.worlds.soccer.passing import Wanted, best_pass
 from sandlot.worlds.soccer.reading import Reading
 
 ZONES = ("build-up", "wing", "centre")
@@ -117,15 +120,14 @@ def _prospect(known: Snapshot, reading: Reading, mind: Mind, action: int) -> tup
     """An option's margin and gain. Only a player who is choosing on the ball has any."""
     if mind.occasion != Occasion.ATTACK:
         return -SAFEST, 0.0
-    option = option_for(known, reading, action)
+    option = option_for(known, reading, action, -math.inf)
     return option.margin, clamp(option.gain, -_MOST_GAIN, _MOST_GAIN)
 
 
 @kernel
-def option_for(known: Snapshot, reading: Reading, action: int) -> Option:
+def option_for(known: Snapshot, reading: Reading, action: int, least_gain: float) -> Option:
     if action == Attack.SHOOT:
-        return options.best_shot(known)
+        return best_shot(known)
     if action > Attack.SLOW_DRIBBLE:
-        return options.best_pass(known, reading.ours.offside, action, False)
-    fast = action == Attack.FAST_DRIBBLE
-    return options.best_dribble(known, options.FAST_DASHES if fast else options.SLOW_DASHES)
+        return best_pass(known, Wanted(action, reading.ours.offside, False, least_gain, NOBODY))
+    return best_dribble(known, action == Attack.FAST_DRIBBLE)

@@ -1,6 +1,6 @@
 """The two teams are of one size, and the left one's players come first."""
 
-from sandlot.engines.rcss.pitch import Footballer
+from sandlot.engines.rcss.pitch import NOBODY, Footballer
 from sandlot.jit.decorators import inline, macro, natural
 from sandlot.jit.records import Records
 from sandlot.worlds.football.snapshot import Snapshot
@@ -10,6 +10,12 @@ from sandlot.worlds.football.snapshot import Snapshot
 def seats_of(known: Snapshot, side: int) -> range:
     size = len(known.players) // 2
     return range(natural(side * size), natural(side * size + size))
+
+
+@inline
+def bit_of(seat: int) -> int:
+    """For a set of players."""
+    return 0 if seat == NOBODY else 1 << seat
 
 
 @macro
