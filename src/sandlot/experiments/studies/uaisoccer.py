@@ -14,7 +14,8 @@ from sandlot.experiments.studies.study import Arm, Claim, Results, Study, Trial
 from sandlot.reports.pages import Block, Gallery, Heading, Paragraph, Table
 from sandlot.runs.plan import Plan, layered
 from sandlot.training.session import Session
-from sandlot.worlds.soccer.scripted import TEAMS
+
+_OPPONENTS = ("hand-coded", "dribblers", "passers", "long-ball", "all-out", "cautious")
 
 _GAMES = {"untrained": 0, "30 games": 30, "90 games": 90}
 _CONTROL = "best-paid"
@@ -45,7 +46,7 @@ def _run(trial: Trial) -> Tensors:
 def _against_the_six(plan: Plan, policy: Tensors | None, trial: Trial) -> Any:
     """[team, (goals for, goals against)], each the sum of five matches, as in the paper's table."""
     sums = []
-    for team in TEAMS:
+    for team in _OPPONENTS:
         setup = plan.setup.changed({"vs": [team]})
         if policy is None:
             seating = Match(plan.world, setup, _CONTROL).seating()
@@ -74,7 +75,7 @@ def _illustrate(seeds: Sequence[Results]) -> list[Block]:
     goals = {stage: np.array([results["team"][stage] for results in seeds]) for stage in stages}
     rows = [
         (team, *("{:.1f} : {:.1f}".format(*goals[stage][:, n].mean(axis=0)) for stage in stages))
-        for n, team in enumerate(TEAMS)
+        for n, team in enumerate(_OPPONENTS)
     ]
     overall = (estimate_mean(list(map(partial(_difference, it), seeds))) for it in stages)
     training = {"learning": [results["team"]["training"] for results in seeds]}
