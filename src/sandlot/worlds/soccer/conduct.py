@@ -1,32 +1,28 @@
 """The base team: when a seat must decide, and each cycle's command."""
 
-import math
-
 from sandlot.engines.rcss.areas import (
-    CLEAR_DISTANCE,
-    GOAL_AREA_X,
-    GOAL_AREA_Y,
-    PENALTY_X,
     attack,
-    beside,
 )
-from sandlot.engines.rcss.commands import WAIT, Command, Verb, dash, move
+from sandlot.engines.rcss.commands import WAIT, Command, Verb, dash
 from sandlot.engines.rcss.pitch import NOBODY, OFF_THE_PITCH, Mode, Play, is_restart
 from sandlot.jit.decorators import inline, kernel, natural
-from sandlot.maths.geometry import length, seen_from, square, with_length
-from sandlot.worlds.football.running import turn_towards
+from sandlot.maths.geometry import square
 from sandlot.worlds.football.snapshot import Snapshot, can_kick, nearest
-from sandlot.worlds.soccer import defending, goalkeeping, marking, off_the_ball, on_the_ball
-from sandlot.worlds.soccer.formation import kick_off_place
-from sandlot.worlds.soccer.intercepting import chase, intercept, run
+from sandlot.worlds.soccer import (
+    defending,
+    goalkeeping,
+    marking,
+    off_the_ball,
+    on_the_ball,
+    restarts,
+)
+from sandlot.worlds.soccer.intercepting import chase, intercept
 from sandlot.worlds.soccer.mind import Defence, Line, Mind, Occasion, Tactics
 from sandlot.worlds.soccer.reading import Reading, is_beaten
-from sandlot.worlds.soccer.teams import seats_of
 
 _STANCE_TICKS, _ALERT_TICKS = 5, 6
 _FAR = 21.0
 _THINKING_TICKS, _SPOT_TICKS = 3, 6
-_SETTLING_STEPS, _LAST_STEPS = 12, 80
 
 
 @kernel
@@ -60,15 +56,17 @@ def command(
         mind.ticks += 1
         return dash(mind.pace, 0.0) if mind.pace > 0.0 else WAIT
     command = _command(known, play, reading, mind, tactics, action)
-    is_straight = command.verb == Verb.DASH and command.angle == command.right_angle == 0.0
-    mind.pace = (
-        max(command.power, command.right_power)
-        if is_straight
-        else -1.0 * (command.verb != Verb.WAIT)
-    )
+    mind.pace = _pace_after(command)
     if command.verb == Verb.KICK:
         play.passer, play.receiver = known.me, mind.receiver
     return command
+
+
+@inline
+def _pace_after(command: Command) -> float:
+    if command.verb == Verb.DASH and command.angle == command.right_angle == 0.0:
+        return max(command.power, command.right_power)
+    return 0.0 if command.verb == Verb.WAIT else -1.0
 
 
 @inline
@@ -97,7 +95,7 @@ def _command(
     elif mind.occasion == Occasion.DEFENCE:
         mind.stance, mind.stance_ticks = action, _STANCE_TICKS
     if play.mode in (Mode.BEFORE_KICK_OFF.value, Mode.GOAL.value):
-        return _line_up(known, mind)
+        return restarts.line_up(known, mind)
     attacking = _is_attacking(known, play, reading, mind)
     if _is_due(known, mind, _SPOT_TICKS):
         keeps_choice = _is_far(known) and not _is_due(known, mind, 2 * _SPOT_TICKS)
@@ -106,10 +104,10 @@ def _command(
         in_play = play.mode == Mode.PLAY_ON
         mind.spot = marking.marking_spot(known, tactics, mind, reading.focus(), in_play)
     mind.ticks += 1
-    if play.mode == Mode.PLAY_ON or (attacking and _is_goal_kick_taken(play, known.ball.position)):
+    if play.mode == Mode.PLAY_ON or (attacking and restarts.is_goal_kick_taken(play, known)):
         return _play(known, play, reading, mind, tactics, attacking)
     mind.intent, mind.dashes = NOBODY, 0
-    return _set_play(known, play, reading, mind, tactics, attacking)
+    return restarts.set_play(known, play, reading, mind, tactics, attacking)
 
 
 @inline
@@ -120,14 +118,6 @@ def _is_attacking(known: Snapshot, play: Play, reading: Reading, mind: Mind) -> 
         return (play.side == side) == is_restart(play.mode)
     is_exposed = mind.line == Line.DEFENCE or attack(side) * known.ball.position.real < 0.0
     return reading.possession() and not (mind.alert > 0 and is_exposed)
-
-
-@inline
-def _is_goal_kick_taken(play: Play, ball: complex) -> bool:
-    """Play goes on only once the ball has left the penalty area."""
-    if play.mode != Mode.GOAL_KICK:
-        return False
-    return play.taker != NOBODY or square(ball - beside(ball, GOAL_AREA_X, GOAL_AREA_Y)) > 4.0
 
 
 @inline
@@ -182,66 +172,3 @@ def _is_presser(known: Snapshot, reading: Reading) -> bool:
     return (
         is_near and is_beaten(reading.ours, reading.theirs) and not known.players[known.me].goalie
     )
-
-
-@kernel
-def _line_up(known: Snapshot, mind: Mind) -> Command:
-    me, place = known.players[known.me], kick_off_place(mind)
-    mind.ticks = 0
-    if square(attack(me.side) * me.position - place) > 1.0:
-        return move(place)
-    return turn_towards(me, 0j)
-
-
-@kernel
-def _set_play(
-    known: Snapshot, play: Play, reading: Reading, mind: Mind, tactics: Tactics, ours: bool
-) -> Command:
-    me, ball = known.players[known.me], known.ball.position
-    if ours and known.me == _taker(known, play):
-        return _take_restart(known, play, reading, mind)
-    if me.goalie:
-        return goalkeeping.keep_goal(known, reading, tactics, False)
-    spot, forward = mind.spot, attack(me.side)
-    if play.mode == Mode.KICK_OFF:
-        spot = forward * kick_off_place(mind)
-    elif not ours and play.mode == Mode.GOAL_KICK:
-        spot = complex(forward * min(forward * spot.real, PENALTY_X - 2.0), spot.imag)
-    elif length(spot - ball) < CLEAR_DISTANCE + (-3.0 if ours else 1.0):
-        spot = ball + with_length(
-            spot - ball - 2.0 * forward, CLEAR_DISTANCE + (-3.0 if ours else 1.0)
-        )
-    return off_the_ball.take_up(known, spot, not ours and mind.line == Line.DEFENCE)
-
-
-@kernel
-def _taker(known: Snapshot, play: Play) -> int:
-    """The goalkeeper takes goal kicks, and anything else only if it is the nearest by far."""
-    if play.holder != NOBODY:
-        return play.holder
-    best, least = NOBODY, math.inf
-    for index in seats_of(known, known.players[known.me].side):
-        player = known.players[index]
-        handicap = (-1e3 if play.mode == Mode.GOAL_KICK else 20.0) * player.goalie
-        distance = length(player.position - known.ball.position) + handicap
-        if distance < least:
-            best, least = index, distance
-    return best
-
-
-@kernel
-def _take_restart(known: Snapshot, play: Play, reading: Reading, mind: Mind) -> Command:
-    me, ball = known.players[known.me], known.ball.position
-    holding = play.holder == known.me
-    if length(ball - me.position) > 0.8 and not (
-        play.steps > _LAST_STEPS and can_kick(known, known.me)
-    ):
-        gap = length(ball - me.position - me.velocity)
-        return run(known, ball, 0.3, 100.0 if gap > 2.0 else 35.0)
-    wanted = me.position + 10.0 * attack(me.side) if holding else ball
-    seen = seen_from(me.facing, wanted - me.position)
-    if seen.real < 3.0 * abs(seen.imag) and play.steps <= _LAST_STEPS:
-        return turn_towards(me, wanted)
-    if not is_restart(play.mode) or play.steps < _SETTLING_STEPS * (2 if me.goalie else 1):
-        return WAIT
-    return on_the_ball.put_into_play(known, mind, reading.ours.offside, play.mode == Mode.GOAL_KICK)
