@@ -64,8 +64,11 @@ def test_the_sweep_runs():
     ("script", "library", "length"),
     [("stable_baselines", "stable_baselines3", 40_000), ("torchrl", "torchrl", 40)],
 )
-def test_another_librarys_ppo_beats_random_and_is_filmed(tmp_path, script, library, length):
+def test_another_librarys_ppo_beats_random_and_is_filmed(
+    tmp_path, monkeypatch, script, library, length
+):
     pytest.importorskip(library)
+    monkeypatch.syspath_prepend(EXAMPLES)
     done = python((EXAMPLES / f"with_{script}.py").read_text("utf-8"), length)
     assert done.returncode == 0, done.stderr
     (_, low, _), (_, _, high) = figures(done.stdout)

@@ -40,7 +40,7 @@ def test_the_commands_take_a_log():
 
 
 def test_a_simulated_matchs_log_gives_its_score():
-    options = {"vs": "random", "team_size": 3, "half_seconds": 90}
+    options = {"vs": "random", "team_size": 3, "half_seconds": 200}
     sandlot.watch("soccer", "hand-coded", out="match.rcg", **options)
     metrics = sandlot.evaluate("soccer", "hand-coded", episodes=1, **options).metrics
     left, right = sandlot.report("match.rcg", "match.rcg").teams.values()

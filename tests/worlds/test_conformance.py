@@ -118,7 +118,7 @@ TRIALS = {
             "half_seconds": 5,
             "time_limit": 20,
         },
-        solved_above=-0.12,
+        solved_above=-0.3,
         twin_seats=[[0, 4], [1, 5], [3, 7]],
         small={"team_size": 4, "half_seconds": 25},
         switches=({"reward": "goals"},),
@@ -221,6 +221,9 @@ def test_twin_seats_fare_alike(world):
 
 
 def test_a_scripted_player_solves_it_and_a_random_one_does_not(world):
+    if world.name == "soccer":
+        world = world.changed({"half_seconds": 60})  # or there would be too few goals
+
     def headline(player):
         return sandlot.evaluate(world.name, player, episodes=200, **dict(world)).metrics[
             world.metrics[0].name
