@@ -149,23 +149,18 @@ def test_a_review_of_an_aim_says_whether_that_shot_hit():
     )
     batch.reset(0)
     rng, chosen, reviewed, hits = np.random.default_rng(0), {}, 0, 0
-    energies, late_hits, shot_down = {}, 0, 0
     while not (rows := batch.recv()).game_over[0]:
         arena, (age, *worths) = batch.rules(0).arena, rows.state.reshape(2, -1)[0]
         events = arena.events[: arena.round.events]
-        has_hit = np.sum((events.kind == Kind.BULLET_HIT) & (events.robot == 0))
-        energies[rows.tick[0]] = energy = arena.robots[1].energy
-        hits, late_hits = hits + has_hit, late_hits + has_hit * (energy < 7)
-        shot_down += np.sum((events.kind == Kind.BULLET_HIT_BULLET) & (events.robot == 0))
+        hits += np.sum((events.kind == Kind.BULLET_HIT) & (events.robot == 0))
         if age > 0:
-            assert energies[rows.tick[0] - age] > 10  # a shot that might kill is never reviewed
             reviewed += worths[aims][chosen[rows.tick[0] - age]] > 0.2
         duellist = batch.rules(0).helm.duellists[0]
         chosen[rows.tick[0]] = aim = rng.integers(10, 17) * duellist.chooses_aim
         path = np.argmin(duellist.paths["cost"])
         batch.send([[path, aim, 5 * duellist.chooses_power]])
     assert hits > 15
-    assert hits - late_hits - 2 <= reviewed <= hits + shot_down  # which might have hit
+    assert hits - 4 <= reviewed <= hits + 1  # a hit as a round ends is never reviewed
 
 
 def test_hindsight_soon_learns_to_dodge_and_to_aim():

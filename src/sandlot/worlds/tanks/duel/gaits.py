@@ -3,7 +3,6 @@
 from enum import IntEnum
 
 from sandlot.engines.robocode.arena import BODY_RATE, HALF_BOX, TOP_SPEED, Parameters, Robot
-from sandlot.engines.robocode.bullets import bullet_speed
 from sandlot.jit.decorators import kernel, routine
 from sandlot.jit.records import Record
 from sandlot.maths.geometry import clamp, cross, dot, length, scaled, with_length
@@ -32,8 +31,6 @@ class Gait(Record):
     movement: int
     stint: float
     """Turns, on average."""
-    flight_share: float
-    """If above 0, a stint is this share of a bullet's flight, so that all factors are as likely."""
     flinches: float
     """The share of the enemy's shots that end a stint."""
     reverses: float
@@ -68,13 +65,6 @@ def draw(gait: Gait, movement: int, stream: Stream) -> None:
     gait.bounce = between(stream, 0.3, 0.98) if uniform(stream) < 0.5 else -2.0
     gait.patience = between(stream, 60.0, 200.0) * (uniform(stream) < 0.25)
     gait.turning = BODY_RATE * between(stream, 0.1, 0.7)
-    # Without these, every partner that is hard to hit would be a surfer.
-    is_tuned = movement == Movement.WANDERER and uniform(stream) < 0.7
-    gait.flight_share = between(stream, 0.3, 0.8) * is_tuned
-    if is_tuned:
-        gait.reverses, gait.pauses, gait.slowest = 1.0, 0.0, TOP_SPEED
-        gait.flinches, gait.wobble = 0.3 * gait.flinches, 0.3 * gait.wobble
-        gait.bounce = between(stream, 0.3, 0.9)
 
 
 @routine
@@ -82,7 +72,7 @@ def drive(it: Duellist, gait: Gait, field: Parameters, me: Robot, stream: Stream
     """Set `it.taken`, and the tank's top speed."""
     enemy, path = it.enemy.poses[slot(it.turn)], it.taken
     distance = length(enemy.place - me.position)
-    if it.turn == 0 or _is_stint_over(it, gait, distance, stream):
+    if it.turn == 0 or _is_stint_over(it, gait, stream):
         _begin_stint(it, gait, field, me, stream)
     me.max_velocity = gait.speed
     if gait.movement == Movement.RAMMER:
@@ -110,7 +100,7 @@ def drive(it: Duellist, gait: Gait, field: Parameters, me: Robot, stream: Stream
 
 
 @kernel
-def _is_stint_over(it: Duellist, gait: Gait, distance: float, stream: Stream) -> bool:
+def _is_stint_over(it: Duellist, gait: Gait, stream: Stream) -> bool:
     if it.enemy_points < gait.patience and not it.taken.is_braking:
         return False
     drop = it.enemy.poses[slot(it.turn - 1)].energy - it.enemy.poses[slot(it.turn)].energy
@@ -118,8 +108,7 @@ def _is_stint_over(it: Duellist, gait: Gait, distance: float, stream: Stream) ->
         return True
     if gait.movement == Movement.OSCILLATOR:
         return it.turn >= gait.stint_ends
-    stint = gait.flight_share * distance / bullet_speed(it.enemy_power) or gait.stint
-    return uniform(stream) * stint < 1.0
+    return uniform(stream) * gait.stint < 1.0
 
 
 @kernel

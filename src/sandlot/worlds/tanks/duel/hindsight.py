@@ -5,7 +5,6 @@ did happen shows what would have happened after any other choice. This is for tr
 """
 
 from sandlot.engines.robocode.arena import NOBODY, Arena
-from sandlot.engines.robocode.bullets import damage
 from sandlot.jit.decorators import inline, kernel, natural
 from sandlot.jit.records import Floats
 from sandlot.worlds.tanks.duel.duellist import AIMS, PATHS, POWERS, Duellist
@@ -18,8 +17,6 @@ LONGEST_WAIT = 100
 _PATH_PERIOD, _POWER_PERIOD = 11, 4
 """In turns and in shots. Decisions that follow one another are nearly alike."""
 _POINTS_A_HIT = 10.0
-_SLACK = 6.0
-"""The energy that the enemy may spend while a bullet flies."""
 _PATH_BELIEF, _AIM_BELIEF = 0.5, 0.75
 """The weight of what happened, beside the forecast: the partners are not the real robots."""
 
@@ -28,7 +25,7 @@ _PATH_BELIEF, _AIM_BELIEF = 0.5, 0.75
 def review(it: Duellist, arena: Arena, seat: int, values: Floats) -> int:
     """Returns how many turns ago the decision was, or `NOBODY`."""
     landed = it.outgoing.landed
-    if landed != NOBODY and not it.is_alone and not _could_kill(it, landed):
+    if landed != NOBODY and not it.is_alone:
         _review_aims(it, landed, values[PATHS:])
         return it.turn - it.outgoing.waves[landed].turn + 1
     rates_powers = it.chooses_power and it.outgoing.fired % _POWER_PERIOD == 0
@@ -50,12 +47,6 @@ def review(it: Duellist, arena: Arena, seat: int, values: Floats) -> int:
         surprise = _surprise(it, it.first, first, path.low, path.high)
         values[number] = -path.cost - _PATH_BELIEF * (surprise + it.tactics.foresight * later)
     return 0
-
-
-@kernel
-def _could_kill(it: Duellist, index: int) -> bool:
-    """A hit that ends the round gets no review, so the same shot's miss must get none either."""
-    return damage(it.outgoing.waves[index].power) >= it.outgoing.targets[index].energy - _SLACK
 
 
 @kernel
