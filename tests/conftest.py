@@ -23,6 +23,11 @@ def small_run(tmp_path):
     return train("keepaway", ticks=20_000, out=tmp_path / "small")
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest file goes first, or one worker would be left with it at the end."""
+    items.sort(key=lambda it: it.path.name != "test_manual.py")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     """CI installs every optional tool but rcssserver, so there a skipped test is a failure."""
