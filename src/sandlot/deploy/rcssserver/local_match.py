@@ -49,6 +49,7 @@ _JOINING_SECONDS = 240.0
 """A team may have to compile."""
 _JOINED = re.compile(r"A new \(v\d+\) player")
 _MARK = "SANDLOT_MATCH"
+_CLEAR_LOOKS = 4
 
 
 class Entry(NamedTuple):
@@ -204,8 +205,17 @@ class _Processes(ExitStack):
                 process.wait(3.0)
 
     def _end_strays(self) -> None:
-        """Those that left their group still have the mark, where there is a /proc to show it."""
-        for path in Path("/proc").glob("[0-9]*/environ"):
-            with suppress(OSError):
-                if f"{_MARK}={self._mark}".encode() in path.read_bytes():
-                    os.kill(int(path.parent.name), signal.SIGKILL)
+        """Those that left their group still have the mark, where there is a /proc to show it.
+
+        A killed process takes a moment to go, and one that is changing its program shows no mark
+        meanwhile. So we look until none has shown for a while.
+        """
+        clear_looks = 0
+        while clear_looks < _CLEAR_LOOKS:
+            clear_looks += 1
+            for path in Path("/proc").glob("[0-9]*/environ"):
+                with suppress(OSError):
+                    if f"{_MARK}={self._mark}".encode() in path.read_bytes():
+                        os.kill(int(path.parent.name), signal.SIGKILL)
+                        clear_looks = 0
+            time.sleep(0.05)
