@@ -1,5 +1,6 @@
 """The learning curve: at most a few hundred rows, however long the run."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -103,7 +104,7 @@ class Curve(Stretches):
 def curve_csv(table: Mapping[str, Doubles]) -> str:
     """A cell is empty where there is no value yet."""
     rows = (
-        [int(episodes), int(ticks), *("" if np.isnan(it) else float(f"{it:.6g}") for it in means)]
-        for episodes, ticks, *means in zip(*table.values())
+        [int(episodes), int(ticks), *("" if math.isnan(it) else float(f"{it:.6g}") for it in means)]
+        for episodes, ticks, *means in np.column_stack(list(table.values())).tolist()
     )
     return csv_text(list(table), rows)

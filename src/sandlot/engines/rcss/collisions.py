@@ -10,6 +10,8 @@ from sandlot.maths.streams import Stream, direction
 
 _ROUNDS = 10
 _STRIP = 1.0
+_FEW = 9
+"""Among so few players, it is quicker to try every pair."""
 _HAIR = 1e-10
 REBOUND = -0.1
 
@@ -40,6 +42,7 @@ def _propose_places(pitch: Pitch, stream: Stream) -> bool:
     ball, players = pitch.ball, pitch.players
     touching, shoulders = contact(pitch.parameters), 2.0 * pitch.parameters.player_size
     found, columns, rows = False, 0, 0
+    uses_strips = len(players) > _FEW and 1.5 * shoulders <= _STRIP
     for index in range(len(players)):
         player = players[index]
         if bumps_ball(pitch, index):
@@ -50,14 +53,16 @@ def _propose_places(pitch: Pitch, stream: Stream) -> bool:
                 away = _axis(player.position - ball.position, stream)
                 _propose(ball, ball.position)
                 _propose(player, ball.position + away * (touching + _HAIR))
-        place = player.position
-        column, row = _strips(place.real + place.imag), _strips(place.real - place.imag)
-        if ((columns & column != 0) & (rows & row != 0)) or shoulders > _STRIP / 1.5:
+        place, may_touch = player.position, True
+        if uses_strips:
+            column, row = _strips(place.real + place.imag), _strips(place.real - place.imag)
+            may_touch = (columns & column != 0) & (rows & row != 0)
+            columns, rows = columns | column, rows | row
+        if may_touch:
             for other in players[:index]:
                 if square(place - other.position) < shoulders * shoulders:
                     found = True
                     _part(player, other, shoulders, stream)
-        columns, rows = columns | column, rows | row
     return found
 
 

@@ -23,7 +23,7 @@ def move_ball(parameters: Parameters, ball: Body, stream: Stream) -> None:
     _accelerate(ball, parameters.ball_accel_max, parameters.ball_speed_max)
     ball.velocity += noise(stream, parameters.ball_rand * length(ball.velocity))
     _travel(parameters, ball, parameters.ball_size)
-    ball.velocity *= parameters.ball_decay
+    ball.velocity = scaled(ball.velocity, parameters.ball_decay)
 
 
 @kernel
@@ -31,7 +31,7 @@ def move_player(parameters: Parameters, player: Footballer, stream: Stream) -> N
     _accelerate(player, parameters.player_accel_max, parameters.player_speed_max)
     player.velocity += noise(stream, parameters.player_rand * length(player.velocity))
     _travel(parameters, player, parameters.player_size)
-    player.velocity *= player.type.player_decay
+    player.velocity = scaled(player.velocity, player.type.player_decay)
 
 
 @kernel

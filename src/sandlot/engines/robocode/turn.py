@@ -19,11 +19,12 @@ from sandlot.engines.robocode.compass import along, heading_of, relative
 from sandlot.engines.robocode.energy import drain
 from sandlot.engines.robocode.shuffling import shuffle
 from sandlot.jit.decorators import inline, kernel, natural
-from sandlot.maths.geometry import length
+from sandlot.maths.geometry import length, square
 from sandlot.maths.streams import Stream, between
 
 ENERGY, LEADER_ENERGY = 100.0, 200.0
 FIRST_HEAT = 3.0
+_MEET_WITHIN = 3.0 * HALF_BOX + 4.0 * TOP_SPEED
 _SURVIVAL_POINTS, _LAST_SURVIVOR_POINTS = 50.0, 10.0
 
 
@@ -77,9 +78,12 @@ def play_turn(arena: Arena, stream: Stream) -> None:
 
     idle = state.idle_turns > arena.parameters.inactivity_turns
     shuffle(arena, len(robots), stream)
-    for index in arena.order[: len(robots)]:
-        if robots[natural(index)].alive:
-            _move(arena, natural(index), stream)
+    # The processor foresees each robot's branches far better if their order is fixed.
+    order_matters = idle or _may_meet(arena)
+    for turn in range(len(robots)):
+        index = natural(arena.order[turn]) if order_matters else turn
+        if robots[index].alive:
+            _move(arena, index, stream)
             if idle:
                 drain(arena, index)
     if arena.parameters.newer:
@@ -96,6 +100,15 @@ def play_turn(arena: Arena, stream: Stream) -> None:
     if state.deaths:
         _mourn(arena)
     state.idle_turns += 1
+
+
+@inline
+def _may_meet(arena: Arena) -> bool:
+    is_near = False
+    for index in range(len(arena.robots)):
+        for other in arena.robots[:index]:
+            is_near |= square(other.position - arena.robots[index].position) < _MEET_WITHIN**2
+    return is_near
 
 
 @inline

@@ -70,7 +70,12 @@ def drawing_from(text_or_path: str) -> str:
     """The checked drawing, given one, the path of a file that holds one, or "paper"."""
     if text_or_path == "paper":
         return PAPER
-    rows = rows_in(text_or_file(text_or_path))
+    return _checked(text_or_file(text_or_path))
+
+
+@lru_cache(8)  # a world's settings are checked again whenever one of them changes
+def _checked(text: str) -> str:
+    rows = rows_in(text)
     read_plan(list(rows.values()), list(rows))
     return "".join(f"{row}\n" for row in rows.values())
 
@@ -122,12 +127,16 @@ def _squares(rows: list[str], numbers: Sequence[int]) -> Iterator[tuple[complex,
 
 def _dead_end(plan: FloorPlan, start: complex, floor: set[complex]) -> complex | None:
     """The farthest square clockwise from `start`; or None, if one can go right round."""
-    laps, waiting = {start: 0.0}, [start]
+    laps, waiting, bearings = (
+        {start: 0.0},
+        [start],
+        {it: plan.bearing(it) for it in floor | {start}},
+    )
     for place in waiting:
         for step in COMPASS:
             if (beside := place + step) not in floor:
                 continue
-            gone = laps[place] + math.remainder(plan.bearing(beside) - plan.bearing(place), 1.0)
+            gone = laps[place] + math.remainder(bearings[beside] - bearings[place], 1.0)
             if beside not in laps:
                 laps[beside] = gone
                 waiting.append(beside)

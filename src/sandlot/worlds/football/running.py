@@ -42,7 +42,7 @@ def _dash_towards(parameters: Parameters, me: Footballer, point: complex) -> Com
 @kernel
 def run_to(parameters: Parameters, me: Footballer, point: complex, slope: float) -> Command:
     """Dash if `point` lies within `slope` (a tangent) of straight ahead, else turn."""
-    at_rest = me.position + me.velocity * (1.0 / (1.0 - me.type.player_decay))
+    at_rest = me.position + scaled(me.velocity, 1.0 / (1.0 - me.type.player_decay))
     offset = seen_from(me.facing, point - at_rest)
     if abs(offset.imag) < slope * offset.real:
         return _dash_towards(parameters, me, point)
@@ -65,10 +65,10 @@ def interception(known: Snapshot, index: int, velocity: complex, horizon: int) -
             offset = seen_from(player.facing, ball - drift)
             if abs(offset.imag) < within and _needs_no_turn(within, offset):
                 miss = length(offset - clamp(offset.real, 0.0, run))
-            elif abs(angle_of(offset)) * inertia(player) <= 180.0:
-                miss = length(offset) - run_after_one_turn
             else:
-                miss = length(offset) - run_after_two_turns
+                miss = length(offset) - run_after_one_turn
+                if miss < within and abs(angle_of(offset)) * inertia(player) > 180.0:
+                    miss = length(offset) - run_after_two_turns
             if miss < within:
                 return Interception(cycles, ball)
         ball, velocity = ball + velocity, scaled(velocity, parameters.ball_decay)
@@ -97,8 +97,9 @@ def go_to_ball(known: Snapshot, velocity: complex, meeting: Interception) -> Com
         command = _receive(known, velocity)
         if command.verb != Verb.WAIT:
             return command
-    coasting = 1.0 - me.type.player_decay ** min(meeting.cycles, 4)
-    drift = me.position + me.velocity * (coasting / (1.0 - me.type.player_decay))
+    drift, coast = me.position, me.velocity
+    for _ in range(min(meeting.cycles, 4)):
+        drift, coast = drift + coast, scaled(coast, me.type.player_decay)
     if _needs_no_turn(reach(parameters, me), seen_from(me.facing, meeting.point - drift)):
         return _dash_towards(parameters, me, meeting.point)
     return turn_towards(me, meeting.point)

@@ -9,7 +9,7 @@ from sandlot.engines.rcss.commands import Command
 from sandlot.engines.rcss.pitch import RIGHT
 from sandlot.jit.decorators import kernel
 from sandlot.jit.records import Floats
-from sandlot.maths.geometry import square, with_length
+from sandlot.maths.geometry import scaled, square, with_length
 from sandlot.worlds.football.running import run_to, turn_towards
 from sandlot.worlds.football.snapshot import Snapshot
 
@@ -21,6 +21,7 @@ _STEPS = np.linspace(-0.35, 0.35, _GRID, dtype=np.float32)  # in sides of the re
 _SPOT_X = np.resize(np.repeat(_STEPS, _GRID), SPOTS)
 _SPOT_Y = np.resize(_STEPS, SPOTS)
 _LANE_SLOPE = np.float32(0.3)
+_FREE, _CLOSED = np.float32(0.0), np.float32(math.inf)
 _OPEN_WITHIN = 1.5
 _OPEN_SLOPE = math.tan(math.radians(7.0))
 _BLOCK_DISTANCE = 4.0
@@ -41,11 +42,12 @@ def get_open(known: Snapshot, passer: complex, crowding: Floats) -> Command:
         crowding[spot] = 0.0
     for index in range(len(known.players)):
         player = known.players[index]
+        place = scaled(player.position, 1.0 / size)
         if index != known.me:
-            _add_crowding(player.position * (1.0 / size), crowding)
+            _add_crowding(place, crowding)
         if player.side == RIGHT:
-            _close_lanes(passer * (1.0 / size), player.position * (1.0 / size), crowding)
-    best = _least_crowded(crowding) * size
+            _close_lanes(scaled(passer, 1.0 / size), place, crowding)
+    best = scaled(_least_crowded(crowding), size)
     if square(best - me.position) < _OPEN_WITHIN**2:
         return turn_towards(me, known.ball.position)
     return run_to(parameters, me, best, _OPEN_SLOPE)
@@ -54,7 +56,7 @@ def get_open(known: Snapshot, passer: complex, crowding: Floats) -> Command:
 @kernel
 def _least_crowded(crowding: Floats) -> complex:
     """The centre, if no lane is free."""
-    best, least = _CENTRE, np.float32(math.inf)
+    best, least = _CENTRE, _CLOSED
     for spot in range(_GRID * _GRID):
         best, least = spot if crowding[spot] < least else best, min(least, crowding[spot])
     return complex(_SPOT_X[best], _SPOT_Y[best])
@@ -76,7 +78,7 @@ def _close_lanes(passer: complex, taker: complex, crowding: Floats) -> None:
     gap_x, gap_y = np.float32((taker - passer).real), np.float32((taker - passer).imag)
     for spot in range(SPOTS):
         x, y = _SPOT_X[spot] - np.float32(passer.real), _SPOT_Y[spot] - np.float32(passer.imag)
-        crowding[spot] += np.float32(math.inf if _in_lane(x, y, gap_x, gap_y) else 0.0)
+        crowding[spot] += _CLOSED if _in_lane(x, y, gap_x, gap_y) else _FREE
 
 
 @kernel
