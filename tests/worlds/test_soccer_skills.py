@@ -14,7 +14,8 @@ from sandlot.worlds.football import memory, speech
 from sandlot.worlds.football.sight import snapshot
 from sandlot.worlds.football.snapshot import can_kick
 from sandlot.worlds.soccer import defending, intercepting, margins, marking, on_the_ball, passing
-from sandlot.worlds.soccer.mind import Attack, Tactics
+from sandlot.worlds.soccer.mind import Attack
+from sandlot.worlds.soccer.tactics import Tactics
 from sandlot.worlds.soccer.world import Soccer
 
 

@@ -194,6 +194,11 @@ class World(Named):
         sizes = self.default_ticks, self.default_episodes, self.most_games
         return Defaults(self.default_learner, self.learner_defaults, *sizes)
 
+    @classmethod
+    def settings_to_train(cls, given: Mapping[str, Any], learner: str | None) -> dict[str, Any]:
+        """The defaults that differ when this learner, or else the usual one, is to train."""
+        return {}
+
     def hindsight_ticks(self) -> int:
         """The oldest decision that its rules review. With 0, they review none."""
         return 0

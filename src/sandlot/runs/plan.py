@@ -103,8 +103,8 @@ class Plan:
     def resolve(cls, tree: Tree) -> Self:
         """Fill in what `tree` leaves to the defaults."""
         _refuse_misplaced(tree)
-        world = world_from(tree)
         given = dict(tree.get("learner", {}))
+        world = world_from(_suited_to_training(tree))
         name = str(given.pop("name", world.usual().learner))
         setup, suited = setup_from(tree, world), dict(world.usual().learner_settings.get(name, {}))
         usual_ticks = suited.pop("ticks", world.usual().ticks)
@@ -182,6 +182,15 @@ def _refuse_misplaced(tree: Tree) -> None:
     for key in sorted(keys - {*RunSetup.model_fields, *kind.model_fields}):
         if key in learner.model_fields:
             raise SandlotError(f"{key} is a setting of the learner. Did you mean 'learner.{key}'?")
+
+
+def _suited_to_training(tree: Tree) -> Tree:
+    given = tree.get("world", {})
+    if "name" not in given:
+        return tree
+    learner = tree.get("learner", {}).get("name")
+    suited = world_class(str(given["name"])).settings_to_train(given, learner)
+    return {**tree, "world": suited | given}
 
 
 def world_from(tree: Tree) -> World:

@@ -25,12 +25,12 @@ class Football(Rules, Protocol):
     @property
     def sight(self) -> Sight: ...
 
-    def begin(self, seats: Records[Seat]) -> None: ...
+    def begin(self, seats: Records[Seat], legal: Flags) -> None: ...
 
     def command(self, seats: Records[Seat], seat: int) -> Command:
         """May add to the seat's reward."""
 
-    def conclude(self, seats: Records[Seat]) -> None: ...
+    def conclude(self, seats: Records[Seat], legal: Flags) -> None: ...
 
 
 class Wire(Record):
@@ -57,14 +57,14 @@ class RemoteRules(NamedTuple):
     wires: Records[Wire]
 
     def reset(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
-        self.game.begin(seats)
+        self.game.begin(seats, legal)
         for index in range(len(seats)):
             seats[index].deciding &= self.wires[index].ours
 
     def step(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
         for index in range(len(seats)):
             seats[index].reward, self.wires[index].owed = self.wires[index].owed, 0.0
-        self.game.conclude(seats)
+        self.game.conclude(seats, legal)
         for index in range(len(seats)):
             seats[index].deciding &= self.wires[index].ours
 

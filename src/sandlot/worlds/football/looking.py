@@ -102,6 +102,12 @@ def _add_up_needs(known: Snapshot, viewer: Viewer, distance: float) -> None:
 
 
 @kernel
+def unseen_for(viewer: Viewer, gap: complex) -> int:
+    """The ticks since it last looked that way."""
+    return int(viewer.ticks - viewer.seen_at[_sector_of(gap)])
+
+
+@kernel
 def _sector_of(gap: complex) -> int:
     return natural(int((angle_of(gap) + 360.0) / _SECTOR)) % SECTORS
 

@@ -99,6 +99,9 @@ class Sight(NamedTuple):
         if self.kind == Kind.LIMITED:
             self.viewers[index].watches = other
 
+    def unseen_for(self, index: int, gap: complex) -> int:
+        return looking.unseen_for(self.viewers[index], gap) if self.kind == Kind.LIMITED else 0
+
     def stay_still(self, index: int) -> None:
         """In place of `prepare`, for commands that never arrive."""
         if self.kind == Kind.LIMITED:

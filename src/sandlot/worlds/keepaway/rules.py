@@ -48,7 +48,7 @@ class KeepawayRules(NamedTuple):
         pitch.play.cycle, pitch.play.anchor, pitch.play.stuck_cycles = 0, pitch.ball.position, 0
         self.sight.reset(pitch)
         self.sight.update(pitch, stream)
-        self.begin(seats)
+        self.begin(seats, legal)
 
     def step(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
         pitch = self.pitch
@@ -64,9 +64,9 @@ class KeepawayRules(NamedTuple):
         self.tally.verdict = judge(pitch).value
         recuperate(pitch)
         self.sight.update(pitch, stream)
-        self.conclude(seats)
+        self.conclude(seats, legal)
 
-    def begin(self, seats: Records[Seat]) -> None:
+    def begin(self, seats: Records[Seat], legal: Flags) -> None:
         tally = self.tally
         tally.last_keeper, tally.passes, self.pitch.play.drop_balls = NOBODY, 0, 0
         tally.verdict = Verdict.PLAY_ON.value
@@ -90,7 +90,7 @@ class KeepawayRules(NamedTuple):
             self.receivers[seat] = self.order[action]
         return conduct.keeper_with_ball(known, self.receivers[seat])
 
-    def conclude(self, seats: Records[Seat]) -> None:
+    def conclude(self, seats: Records[Seat], legal: Flags) -> None:
         for index in range(len(seats)):
             seats[index].reward = 1.0 if index < self.keepers else -1.0
             seats[index].terminated = self.tally.verdict != Verdict.PLAY_ON

@@ -1,8 +1,6 @@
 """The base team: when a seat must decide, and each cycle's command."""
 
-from sandlot.engines.rcss.areas import (
-    attack,
-)
+from sandlot.engines.rcss.areas import attack
 from sandlot.engines.rcss.commands import WAIT, Command, Verb, dash
 from sandlot.engines.rcss.pitch import NOBODY, OFF_THE_PITCH, Mode, Play, is_restart
 from sandlot.jit.decorators import inline, kernel, natural
@@ -17,8 +15,9 @@ from sandlot.worlds.soccer import (
     restarts,
 )
 from sandlot.worlds.soccer.intercepting import chase, intercept
-from sandlot.worlds.soccer.mind import Defence, Line, Mind, Occasion, Tactics
+from sandlot.worlds.soccer.mind import Defence, Line, Mind, Occasion
 from sandlot.worlds.soccer.reading import Reading, is_beaten
+from sandlot.worlds.soccer.tactics import Tactics
 
 _STANCE_TICKS, _ALERT_TICKS = 5, 6
 _FAR = 21.0
@@ -30,6 +29,7 @@ def forget(mind: Mind) -> None:
     mind.intent, mind.dashes, mind.stance_ticks, mind.ticks = NOBODY, 0, 0, 0
     mind.spot, mind.stance, mind.alert, mind.occasion = 0j, 0, 0, Occasion.NONE.value
     mind.receiver, mind.marks, mind.shift = NOBODY, NOBODY, 0j
+    mind.errand, mind.errand_ticks, mind.man, mind.home = Occasion.NONE.value, 0, NOBODY, 0j
 
 
 @inline
@@ -47,15 +47,21 @@ def must_decide(known: Snapshot, play: Play, reading: Reading, mind: Mind, defen
 
 
 @inline
-def command(
-    known: Snapshot, play: Play, reading: Reading, mind: Mind, tactics: Tactics, action: int
-) -> Command:
-    """`action` is taken up if a decision was due."""
+def adopt(mind: Mind, action: int) -> None:
+    """One of the paper's actions, if a decision was due."""
+    if mind.occasion == Occasion.ATTACK:
+        mind.intent, mind.patience, mind.meant_for = action, on_the_ball.PATIENCE, NOBODY
+    elif mind.occasion == Occasion.DEFENCE:
+        mind.stance, mind.stance_ticks = action, _STANCE_TICKS
+
+
+@inline
+def command(known: Snapshot, play: Play, reading: Reading, mind: Mind, tactics: Tactics) -> Command:
     mind.receiver = NOBODY
     if _may_run_on(known, reading, mind):
         mind.ticks += 1
         return dash(mind.pace, 0.0) if mind.pace > 0.0 else WAIT
-    command = _command(known, play, reading, mind, tactics, action)
+    command = _command(known, play, reading, mind, tactics)
     mind.pace = _pace_after(command)
     if command.verb == Verb.KICK:
         play.passer, play.receiver = known.me, mind.receiver
@@ -88,21 +94,18 @@ def _is_due(known: Snapshot, mind: Mind, period: int) -> bool:
 
 @inline
 def _command(
-    known: Snapshot, play: Play, reading: Reading, mind: Mind, tactics: Tactics, action: int
+    known: Snapshot, play: Play, reading: Reading, mind: Mind, tactics: Tactics
 ) -> Command:
-    if mind.occasion == Occasion.ATTACK:
-        mind.intent, mind.patience, mind.meant_for = action, on_the_ball.PATIENCE, NOBODY
-    elif mind.occasion == Occasion.DEFENCE:
-        mind.stance, mind.stance_ticks = action, _STANCE_TICKS
     if play.mode in (Mode.BEFORE_KICK_OFF.value, Mode.GOAL.value):
         return restarts.line_up(known, mind)
     attacking = _is_attacking(known, play, reading, mind)
     if _is_due(known, mind, _SPOT_TICKS):
         keeps_choice = _is_far(known) and not _is_due(known, mind, 2 * _SPOT_TICKS)
+        keeps_choice |= mind.errand == Occasion.SUPPORT
         off_the_ball.choose_spot(known, play, reading, mind, tactics, attacking, keeps_choice)
     if mind.marks != NOBODY and known.players[mind.marks].position != OFF_THE_PITCH:
         in_play = play.mode == Mode.PLAY_ON
-        mind.spot = marking.marking_spot(known, tactics, mind, reading.focus(), in_play)
+        mind.spot = marking.marking_spot(known, tactics, mind, mind.marks, reading.focus(), in_play)
     mind.ticks += 1
     if play.mode == Mode.PLAY_ON or (attacking and restarts.is_goal_kick_taken(play, known)):
         return _play(known, play, reading, mind, tactics, attacking)
@@ -141,8 +144,9 @@ def _play(
     mind.dashes *= dashes > 2
     if me.goalie:
         return goalkeeping.keep_goal(known, reading, tactics, True)
-    if _is_presser(known, reading):
-        if not chosen:
+    is_on_errand = mind.errand == Occasion.DEFENCE and is_beaten(reading.ours, reading.theirs)
+    if is_on_errand or _is_presser(known, reading):
+        if not (chosen or is_on_errand):
             mind.stance = usual_stance(known, reading, tactics)
         return off_the_ball.defend(known, reading, mind, tactics)
     if known.me == reading.ours.first:

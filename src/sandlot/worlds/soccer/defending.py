@@ -9,7 +9,7 @@ from sandlot.engines.rcss.player_types import top_speed
 from sandlot.jit.decorators import kernel, routine
 from sandlot.maths.geometry import angle_of, clamp, length, seen_from, square, with_length
 from sandlot.worlds.football.snapshot import Snapshot, can_kick
-from sandlot.worlds.soccer.mind import Tactics
+from sandlot.worlds.soccer.tactics import Tactics
 from sandlot.worlds.soccer.teams import seats_of
 
 _DRIBBLE_SPEED, _LONGEST_DRIBBLE = 0.75, 40

@@ -14,7 +14,7 @@ from sandlot.worlds.soccer.worth import BEST_PLACE, is_in_range, shooting_worth,
 
 ALIGNED = 0.94
 """The cosine of an angle so small that a dribbler need not turn."""
-_SLOW_DASHES, _FAST_DASHES, _LONG_DASHES = 2, 6, 13
+_SLOW_DASHES, _CHOSEN_DASHES, _FAST_DASHES, _LONG_DASHES = 2, 3, 6, 13
 _CUTS_IN_FROM = 11.0
 _SAFE_ENOUGH, _SAFE_FOR_A_LONG_RUN, _WORTH_OF_A_CYCLE = 2.8, 0.4, 1.5
 _REACTION = 1.6
@@ -23,20 +23,38 @@ _REACTION = 1.6
 @kernel
 def best_dribble(known: Snapshot, is_fast: bool) -> Option:
     """A fast one becomes a long run after the ball, if nobody could stop that."""
-    me, dashes = known.players[known.me], _FAST_DASHES if is_fast else _SLOW_DASHES
-    aim = complex(attack(me.side), 0.0)
-    if aim.real * me.position.real > _CUTS_IN_FROM:
-        aim = with_length(aim * BEST_PLACE - me.position, 1.0)
+    me, aim = known.players[known.me], way_forward(known)
+    dashes = _FAST_DASHES if is_fast else _SLOW_DASHES
     course, margin = _best_course(known, aim, dashes)
     if is_fast and margin > _SAFE_FOR_A_LONG_RUN and dot(course, aim) > 0.8:
         end, later = _end(me.position, course, _LONG_DASHES), _margin(known, course, _LONG_DASHES)
         if later > _SAFE_FOR_A_LONG_RUN and is_on_pitch(end, 2.5) and not is_in_range(known, end):
             dashes, margin = _LONG_DASHES, later
+    return _dribble(known, course, dashes, margin)
+
+
+@kernel
+def way_forward(known: Snapshot) -> complex:
+    me = known.players[known.me]
+    aim = complex(attack(me.side), 0.0)
+    if aim.real * me.position.real > _CUTS_IN_FROM:
+        return with_length(aim * BEST_PLACE - me.position, 1.0)
+    return aim
+
+
+@kernel
+def dribble_on(known: Snapshot, course: complex) -> Option:
+    return _dribble(known, course, _CHOSEN_DASHES, _margin(known, course, _CHOSEN_DASHES))
+
+
+@kernel
+def _dribble(known: Snapshot, course: complex, dashes: int, margin: float) -> Option:
+    me = known.players[known.me]
     end = _end(me.position, course, dashes)
     gain = worth(known, end) - worth(known, me.position)
     if is_in_range(known, end):
         gain += shooting_worth(known, end, dashes + 1.0)
-    return Option(course, max(margin, -SAFEST), gain, NOBODY, dashes)
+    return Option(course, end, max(margin, -SAFEST), gain, NOBODY, dashes)
 
 
 @kernel

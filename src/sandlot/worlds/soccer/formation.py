@@ -5,7 +5,8 @@ import numpy as np
 from sandlot.jit.decorators import kernel
 from sandlot.jit.records import Records
 from sandlot.maths.geometry import clamp
-from sandlot.worlds.soccer.mind import Line, Mind, Tactics
+from sandlot.worlds.soccer.mind import Line, Mind
+from sandlot.worlds.soccer.tactics import Tactics
 
 _LINES = (
     *((1, 0, 0), (1, 0, 0), (1, 0, 1), (1, 0, 2), (1, 1, 2), (2, 1, 2)),

@@ -11,8 +11,8 @@ from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot, can_kick
 from sandlot.worlds.soccer.defending import tackle_away, tackle_probability
 from sandlot.worlds.soccer.intercepting import intercept, last_steps, run, shuffle
-from sandlot.worlds.soccer.mind import Tactics
 from sandlot.worlds.soccer.reading import Reading
+from sandlot.worlds.soccer.tactics import Tactics
 
 _POST = 7.0j
 _ASIDE = 0.42

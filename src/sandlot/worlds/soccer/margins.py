@@ -1,8 +1,8 @@
 """A margin is how many cycles the ball is ahead of the opponent who could best cut it off."""
 
 from sandlot.engines.rcss.pitch import Footballer, reach
-from sandlot.jit.decorators import inline, kernel, natural
-from sandlot.maths.geometry import clamp, dot, length, scaled, seen_from
+from sandlot.jit.decorators import inline, kernel, natural, routine
+from sandlot.maths.geometry import clamp, dot, length, scaled, seen_from, with_length
 from sandlot.worlds.football.snapshot import Snapshot
 from sandlot.worlds.soccer.teams import opponents
 
@@ -12,6 +12,7 @@ _CYCLES_A_METRE, _REACTION, _QUARTER_TURN = 1.23, 2.3, 0.86
 """An opponent's, in noticing a kick and gathering speed, and in turning."""
 _RUNS_ON = 2.7
 """Times its velocity, before it has noticed."""
+_FIRM, _HARDEST, _LONGEST_LANE = 1.7, 2.7, 38.0
 _STALE_PACE, _STALEST = 0.325, 2.0
 
 
@@ -23,6 +24,14 @@ def margin_of(
     speed = length(velocity)
     aim = scaled(velocity, 1.0 / speed)
     return margin_and_spoiler(known, start, aim, speed, distance, needed, 0)[0]
+
+
+@routine
+def lane_margin(known: Snapshot, start: complex, end: complex) -> float:
+    """Of a firm pass."""
+    distance = clamp(length(end - start), 1.0, _LONGEST_LANE)
+    speed = min(_FIRM + (1.0 - known.parameters.ball_decay) * distance, _HARDEST)
+    return margin_of(known, start, with_length(end - start, speed), distance, -SAFEST)
 
 
 @inline

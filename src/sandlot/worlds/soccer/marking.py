@@ -7,7 +7,8 @@ from sandlot.engines.rcss.pitch import NOBODY
 from sandlot.jit.decorators import kernel, routine
 from sandlot.maths.geometry import scaled, square, with_length
 from sandlot.worlds.football.snapshot import Snapshot
-from sandlot.worlds.soccer.mind import Line, Mind, Tactics
+from sandlot.worlds.soccer.mind import Line, Mind
+from sandlot.worlds.soccer.tactics import Tactics
 from sandlot.worlds.soccer.teams import bit_of, seats_of
 
 _FORESIGHT = 4.5
@@ -50,9 +51,9 @@ def _nearest_free(known: Snapshot, side: int, place: complex, busy: int, sideway
 
 @kernel
 def marking_spot(
-    known: Snapshot, tactics: Tactics, mind: Mind, ball: complex, keeps_line: bool
+    known: Snapshot, tactics: Tactics, mind: Mind, man: int, ball: complex, keeps_line: bool
 ) -> complex:
-    forward, rival = attack(known.players[known.me].side), known.players[mind.marks]
+    forward, rival = attack(known.players[known.me].side), known.players[man]
     place, goal = rival.position + scaled(rival.velocity, _FORESIGHT), -forward * HALF_LENGTH
     spot = place + with_length(goal - place, tactics.goal_side)
     spot += with_length(ball - place, tactics.ball_side)

@@ -7,7 +7,7 @@ import numpy as np
 from sandlot.engines.rcss.areas import HALF_LENGTH, attack, within
 from sandlot.engines.rcss.commands import WAIT, Command
 from sandlot.engines.rcss.pitch import NOBODY, Mode, Play
-from sandlot.jit.decorators import inline, kernel
+from sandlot.jit.decorators import inline, kernel, routine
 from sandlot.maths.geometry import (
     clamp,
     dot,
@@ -22,8 +22,9 @@ from sandlot.worlds.football.snapshot import Snapshot
 from sandlot.worlds.soccer import defending, marking
 from sandlot.worlds.soccer.formation import home
 from sandlot.worlds.soccer.intercepting import SPRINT, intercept, run, shuffle
-from sandlot.worlds.soccer.mind import Defence, Line, Mind, Tactics
+from sandlot.worlds.soccer.mind import Defence, Line, Mind, Occasion
 from sandlot.worlds.soccer.reading import Reading
+from sandlot.worlds.soccer.tactics import Tactics
 from sandlot.worlds.soccer.teams import bit_of, opponents, seats_of
 from sandlot.worlds.soccer.worth import worth
 
@@ -50,19 +51,34 @@ def defend(known: Snapshot, reading: Reading, mind: Mind, tactics: Tactics) -> C
         least = 1.0  # a tackle seldom leaves the ball with its own side
     if defending.tackle_probability(known, is_foul) > least:
         return defending.tackle_away(known, is_foul)
-    if stance <= Defence.CONTAIN:
-        spot = defending.block(me, ball, reading.theirs.cycles, math.inf)[1]
-        if stance != Defence.CONTAIN:
-            return intercept(known, spot, 2)
-        spot += with_length(goal - ball, max(_CONTAINS_FROM - length(spot - ball), 0.0))
-    elif stance == Defence.HOLD_POSITION:
-        spot = mind.spot
-    else:
-        marked = defending.nearest_receiver(known, reading.theirs.first, me.position)
-        spot = marked + with_length((ball if stance == Defence.BLOCK_PASS else goal) - marked, 2.0)
+    spot = stance_spot(known, reading, mind, tactics, stance, mind.man)
+    if stance < Defence.CONTAIN:
+        return intercept(known, spot, 2)
     return take_up(
         known, spot, stance != Defence.HOLD_POSITION or is_urgent(known, reading, mind, False)
     )
+
+
+@routine
+def stance_spot(
+    known: Snapshot, reading: Reading, mind: Mind, tactics: Tactics, stance: int, man: int
+) -> complex:
+    """With `NOBODY` as its `man`, it attends to the nearest who might be passed to."""
+    me, ball = known.players[known.me], reading.theirs.point
+    goal = -attack(me.side) * HALF_LENGTH
+    if stance <= Defence.CONTAIN:
+        spot = defending.block(me, ball, reading.theirs.cycles, math.inf)[1]
+        gap = max(_CONTAINS_FROM - length(spot - ball), 0.0) if stance == Defence.CONTAIN else 0.0
+        return spot + with_length(goal - ball, gap)
+    if stance == Defence.HOLD_POSITION:
+        return mind.home if mind.errand == Occasion.DEFENCE else mind.spot
+    if man == NOBODY:
+        marked = defending.nearest_receiver(known, reading.theirs.first, me.position)
+    elif stance == Defence.MARK:
+        return marking.marking_spot(known, tactics, mind, man, ball, False)
+    else:
+        marked = known.players[man].position
+    return marked + with_length((ball if stance == Defence.BLOCK_PASS else goal) - marked, 2.0)
 
 
 @kernel
@@ -87,12 +103,12 @@ def choose_spot(
     if attacking or mind.line in (Line.FORWARD.value, Line.GOAL.value):
         mind.marks = NOBODY
         if attacking and mind.line <= Line.MIDFIELD:
-            offside -= 0.7 * tactics.onside
-            if square(mind.home - ball) > _OFFERS_WITHIN**2:
+            offside = highest_run(reading, tactics)
+            if not is_within_a_pass(mind, ball):
                 mind.shift = 0j
             elif not keeps_choice:
                 mind.shift = _best_shift(known, mind.home, ball, offside)
-            mind.spot = _shifted(side, mind.home, mind.shift, offside)
+            mind.spot = shifted(side, mind.home, mind.shift, offside)
         return
     is_free = play.mode == Mode.KICK_IN or (play.taker != NOBODY and play.steps < _FREE_FOR)
     if is_free and mind.line == Line.DEFENCE:
@@ -105,8 +121,18 @@ def choose_spot(
         mind.marks = marking.man_to_mark(known, tactics, mind.home, busy)
 
 
+@inline
+def highest_run(reading: Reading, tactics: Tactics) -> float:
+    return reading.ours.offside - 0.7 * tactics.onside
+
+
+@inline
+def is_within_a_pass(mind: Mind, ball: complex) -> bool:
+    return square(mind.home - ball) <= _OFFERS_WITHIN**2
+
+
 @kernel
-def _shifted(side: int, place: complex, shift: complex, offside: float) -> complex:
+def shifted(side: int, place: complex, shift: complex, offside: float) -> complex:
     own = scaled(place, attack(side)) + shift
     return scaled(within(complex(min(own.real, offside), own.imag), 49.0, 32.0), attack(side))
 
@@ -117,7 +143,7 @@ def _best_shift(known: Snapshot, place: complex, ball: complex, offside: float) 
     me, best, highest = known.players[known.me], 0j, -math.inf
     most = _ROOM_WANTED * (1.0 + _SPACE_SHARE)
     for shift in _SHIFTS:
-        spot = _shifted(me.side, place, shift, offside)
+        spot = shifted(me.side, place, shift, offside)
         merit = 0.3 * worth(known, spot) - 0.28 * length(spot - me.position)
         merit -= 0.1 * max(0.0, 8.0 - length(spot - ball))
         if merit + most > highest:

@@ -1,4 +1,4 @@
-"""Carries out the six actions of the player with the ball."""
+"""Carries out the choice of the player with the ball."""
 
 import math
 
@@ -10,9 +10,9 @@ from sandlot.maths.geometry import dot, length, with_length
 from sandlot.worlds.football.kicking import hardest_kick, hardest_push, hold_ball, kick_towards, tap
 from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot
-from sandlot.worlds.soccer.dribbling import ALIGNED, best_dribble
-from sandlot.worlds.soccer.mind import Attack, Mind
-from sandlot.worlds.soccer.options import Option, best_clearance, best_shot
+from sandlot.worlds.soccer.dribbling import ALIGNED, best_dribble, dribble_on
+from sandlot.worlds.soccer.mind import Attack, Intent, Mind
+from sandlot.worlds.soccer.options import NO_OPTION, Option, best_clearance, best_shot
 from sandlot.worlds.soccer.passing import Wanted, best_pass
 from sandlot.worlds.soccer.setting_up import set_up
 
@@ -28,6 +28,8 @@ def carry_out(known: Snapshot, mind: Mind, offside: float) -> Command:
     mind.patience -= 1
     if intent <= Attack.SLOW_DRIBBLE:
         command = _dribble(known, mind, best_dribble(known, intent == Attack.FAST_DRIBBLE))
+    elif intent == Intent.DRIBBLE_ON_COURSE:
+        command = _dribble(known, mind, dribble_on(known, mind.course))
     else:
         command = _release(known, mind, _kick_for(known, mind, offside))
     mind.intent = mind.intent if mind.patience > 0 else NOBODY
@@ -40,8 +42,11 @@ def _kick_for(known: Snapshot, mind: Mind, offside: float) -> Option:
     intent = mind.intent
     if intent == Attack.SHOOT:
         return best_shot(known)
+    if intent == Intent.HOLD:
+        return NO_OPTION
     option = best_pass(known, Wanted(intent, offside, False, -math.inf, mind.meant_for))
     if option.velocity == 0j and mind.meant_for != NOBODY:
+        mind.intent = intent = intent if intent < Intent.HOLD else Attack.PASS_OR_HOLD.value
         option = best_pass(known, Wanted(intent, offside, False, -math.inf, NOBODY))
     mind.meant_for = option.receiver
     if option.velocity == 0j and intent == Attack.PASS_OR_CLEAR:

@@ -23,6 +23,8 @@ _GOAL_POINTS = np.linspace(-6.3, 6.3, 9)
 class Option(NamedTuple):
     velocity: complex
     """To give the ball; or 0, if there is no such option. For a dribble, its direction."""
+    place: complex
+    """Where the ball is to be met, or to cross the line."""
     margin: float
     gain: float
     """In the `worth` of the ball's place."""
@@ -31,7 +33,7 @@ class Option(NamedTuple):
     """That follow a dribble's kick."""
 
 
-NO_OPTION = Option(0j, -SAFEST, 0.0, NOBODY, 0)
+NO_OPTION = Option(0j, 0j, -SAFEST, 0.0, NOBODY, 0)
 
 
 @kernel
@@ -62,7 +64,8 @@ def best_shot(known: Snapshot) -> Option:
             slack = (7.0 - abs(y)) * abs(path.real) / distance - 0.03 * distance
             margin = min(margin_of(known, ball, velocity, distance, highest), 4.0 * slack)
             best, highest = (velocity, margin) if margin > highest else (best, highest)
-    return Option(best, highest, 0.0, NOBODY, 0)
+    to_line = abs(forward * HALF_LENGTH - ball.real) / max(abs(best.real), 1e-9)
+    return Option(best, ball + scaled(best, to_line), highest, 0.0, NOBODY, 0)
 
 
 @kernel
@@ -76,9 +79,11 @@ def best_clearance(known: Snapshot) -> Option:
         speed = clamp(hardest_kick(forward * turn, known.ball.velocity, push), 0.3, _CLEARING_SPEED)
         velocity = scaled(turn, forward * speed)
         margin = margin_of(known, ball, velocity, 7.0 * speed, -SAFEST)
-        goes_out = not is_on_pitch(ball + scaled(velocity, 10.0), 0.0)
+        end = ball + scaled(velocity, 10.0)
+        goes_out = not is_on_pitch(end, 0.0)
         from_danger = length(ball + scaled(velocity, 4.0) + forward * (HALF_LENGTH - 6.0))
         merit = min(margin, 3.0) + 3.0 * turn.real - 3.5 * goes_out + 0.25 * min(from_danger, 25.0)
         if merit > highest:
-            best, highest = Option(velocity, margin, 10.0 * speed * turn.real, NOBODY, 0), merit
+            gain = 10.0 * speed * turn.real
+            best, highest = Option(velocity, end, margin, gain, NOBODY, 0), merit
     return best

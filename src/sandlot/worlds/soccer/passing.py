@@ -7,12 +7,12 @@ import numpy as np
 
 from sandlot.engines.rcss.areas import attack, in_penalty_area
 from sandlot.engines.rcss.pitch import NOBODY, Footballer
-from sandlot.jit.decorators import compiled, inline, kernel, routine
+from sandlot.jit.decorators import compiled, inline, kernel, natural, routine
 from sandlot.maths.geometry import dot, length, scaled, square
 from sandlot.worlds.football.kicking import hardest_kick
 from sandlot.worlds.football.snapshot import Snapshot
 from sandlot.worlds.soccer.margins import cycles_to_run, margin_and_spoiler
-from sandlot.worlds.soccer.mind import Attack
+from sandlot.worlds.soccer.mind import Attack, Intent
 from sandlot.worlds.soccer.options import NO_OPTION, Option, is_on_pitch, push_at_once
 from sandlot.worlds.soccer.teams import seats_of
 from sandlot.worlds.soccer.worth import SURE_SHOT, is_in_range, shooting_worth, worth
@@ -20,6 +20,7 @@ from sandlot.worlds.soccer.worth import SURE_SHOT, is_in_range, shooting_worth, 
 _HARDEST, _ARRIVAL_SPEED = 2.75, 1.95
 _SHORTEST, _FARTHEST_MATE, _STALEST_MATE = 4.0, 35.0, 8
 _SAFE_ENOUGH, _DANGER_FROM, _SAFE_IN_DANGER = 4.0, 32.0, 1.4
+_LEAST_ON_OFFER = -1.5
 _LEADS = np.array(
     [
         *(-3, 3j, -3j),
@@ -30,6 +31,7 @@ _LEADS = np.array(
 )
 """From the receiver to where the ball is sent. `_leads_for` says which are tried."""
 _TO_FEET, _AHEAD, _THROUGH = 3, 6, 10
+_FIRST_LEADS = np.array([0, _AHEAD, _THROUGH, len(_LEADS)])
 _LEAD_WAYS = _LEADS / np.maximum(np.abs(_LEADS), 1e-9)
 _LEAD_CYCLES = 1.09 * np.abs(_LEADS)
 _ON_THE_LINE = 8.0
@@ -40,7 +42,7 @@ class Wanted(NamedTuple):
     """What a pass must be."""
 
     kind: int
-    """The action: a safe pass, a forward one, or one back."""
+    """An `Attack` or an `Intent`."""
     offside: float
     leaves_area: bool
     least_gain: float
@@ -54,7 +56,9 @@ def best_pass(known: Snapshot, wanted: Wanted) -> Option:
     side, ball = known.players[known.me].side, known.ball.position
     forward, is_bold = attack(side), wanted.kind == Attack.PASS_OR_CLEAR
     least_margin, worth_of_a_cycle = (-1.0, 3.5) if is_bold else (0.45, 5.9)
-    if forward * ball.real < -_DANGER_FROM:  # a ball that is cut off here is soon a goal
+    if wanted.kind >= Intent.PASS_TO_FEET:  # whoever chooses among these judges their risk
+        least_margin = _LEAST_ON_OFFER
+    elif forward * ball.real < -_DANGER_FROM:  # a ball that is cut off here is soon a goal
         least_margin = _SAFE_IN_DANGER
     least_advance = 3.0 if is_bold else -math.inf
     most_advance = 1.0 if wanted.kind == Attack.CUT_BACK_OR_HOLD else math.inf
@@ -64,7 +68,7 @@ def best_pass(known: Snapshot, wanted: Wanted) -> Option:
         mate = known.players[index]
         if index == known.me or wanted.receiver not in (NOBODY, index):
             continue
-        for lead in _leads_for(mate, known, wanted.offside):
+        for lead in _of_kind(_leads_for(mate, known, wanted.offside), wanted.kind):
             target = mate.position + scaled(complex(_LEADS[lead]), forward)
             if not least_advance <= forward * (target.real - ball.real) <= most_advance:
                 continue
@@ -84,7 +88,7 @@ def best_pass(known: Snapshot, wanted: Wanted) -> Option:
                 gain += shooting_worth(known, target, 1.3 * distance / speed)
             merit = gain + min(margin, _SAFE_ENOUGH) * worth_of_a_cycle
             if merit > highest:
-                best, highest = Option(scaled(aim, speed), margin, gain, index, 0), merit
+                best, highest = Option(scaled(aim, speed), target, margin, gain, index, 0), merit
     return best
 
 
@@ -99,6 +103,14 @@ def _leads_for(mate: Footballer, known: Snapshot, offside: float) -> range:
     if depth > offside - _ON_THE_LINE:
         return range(first, len(_LEADS))
     return range(first, _AHEAD if attack(mate.side) * gap.real < -5.0 else _THROUGH)
+
+
+@inline
+def _of_kind(leads: range, kind: int) -> range:
+    if kind < Intent.PASS_TO_FEET:
+        return leads
+    group = natural(kind - Intent.PASS_TO_FEET.value)
+    return range(max(leads.start, _FIRST_LEADS[group]), min(leads.stop, _FIRST_LEADS[group + 1]))
 
 
 @inline

@@ -19,8 +19,9 @@ from sandlot.worlds.football.snapshot import Snapshot, can_kick
 from sandlot.worlds.soccer import goalkeeping, off_the_ball, on_the_ball
 from sandlot.worlds.soccer.formation import kick_off_place
 from sandlot.worlds.soccer.intercepting import run
-from sandlot.worlds.soccer.mind import Line, Mind, Tactics
+from sandlot.worlds.soccer.mind import Line, Mind
 from sandlot.worlds.soccer.reading import Reading
+from sandlot.worlds.soccer.tactics import Tactics
 from sandlot.worlds.soccer.teams import seats_of
 
 _SETTLING_STEPS, _LAST_STEPS = 12, 80

@@ -18,29 +18,41 @@ from sandlot.engines.rcss.pitch import (
 )
 from sandlot.engines.rcss.player_types import PlayerType, draw_types
 from sandlot.engines.rcss.referee import begin_half, begin_match, finish_cycle, obey_under_referee
-from sandlot.jit.decorators import compiled, inline, kernel, natural
+from sandlot.jit.decorators import compiled, inline, kernel, macro, natural, routine
 from sandlot.jit.records import Doubles, Flags, Floats, Record, Records
 from sandlot.maths.geometry import scaled, square
 from sandlot.maths.streams import Stream
 from sandlot.worlds.football.sight import Sight, play_for, snapshot
 from sandlot.worlds.football.snapshot import Snapshot
-from sandlot.worlds.soccer import coaching, conduct, scripted, senses
+from sandlot.worlds.soccer import (
+    candidates,
+    coaching,
+    conduct,
+    global_state,
+    observations,
+    planning,
+    scripted,
+    senses,
+)
+from sandlot.worlds.soccer.candidates import AS_USUAL, MOST, Candidate
 from sandlot.worlds.soccer.coaching import Bench
 from sandlot.worlds.soccer.defending import best_blocker, needs_help
 from sandlot.worlds.soccer.formation import kick_off_place
-from sandlot.worlds.soccer.mind import Mind, Occasion, Tactics
+from sandlot.worlds.soccer.mind import Mind, Occasion
 from sandlot.worlds.soccer.reading import Race, Reading, for_side, is_beaten, read_game
 from sandlot.worlds.soccer.scripted import Style
+from sandlot.worlds.soccer.tactics import Tactics
 
 _FAR_FROM_THE_BALL, _BLOCKS_WITHIN, _SAME_ROLL = 18.0, 30.0, 2.5
 _FAR_TICKS, _ROLLING_TICKS = 4, 3
 
 
-class RewardSettings(Record):
+class SoccerSettings(Record):
     paid_by_matrix: bool
     progress_reward: float
     imitation_reward: float
     defending: bool
+    off_ball: bool
 
 
 class Ledger(Record):
@@ -63,7 +75,7 @@ class Racing(Record):
 
 @compiled
 class SoccerRules(NamedTuple):
-    settings: RewardSettings
+    settings: SoccerSettings
     ledger: Ledger
     matrix: Doubles
     pitch: Pitch
@@ -76,6 +88,8 @@ class SoccerRules(NamedTuple):
     styles: Records[Style]
     races: Records[Racing]
     """Two for each player, the left side's first. With exact sight, all share the first two."""
+    candidates: Records[Candidate]
+    """`MOST` for each player; or none, with the paper's controls."""
 
     def reset(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
         begin_match(self.pitch)
@@ -83,7 +97,7 @@ class SoccerRules(NamedTuple):
         _kick_off(self, stream)
         self.sight.reset(self.pitch)
         self.sight.update(self.pitch, stream)
-        self.begin(seats)
+        self.begin(seats, legal)
 
     def step(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
         pitch = self.pitch
@@ -96,13 +110,13 @@ class SoccerRules(NamedTuple):
         elif pitch.play.mode == Mode.FOUL_CHARGE and pitch.play.steps == 2:
             _replace_the_booked(self)
         self.sight.update(pitch, stream)
-        self.conclude(seats)
+        self.conclude(seats, legal)
 
-    def begin(self, seats: Records[Seat]) -> None:
+    def begin(self, seats: Records[Seat], legal: Flags) -> None:
         for side in range(len(self.tactics)):
             self.tactics[side] = self.styles[0].tactics
         self.ledger.lead, self.ledger.in_play = 0, False
-        _call_for_decisions(self, seats)
+        _call_for_decisions(self, seats, legal)
 
     def command(self, seats: Records[Seat], seat: int) -> Command:
         known, mind, settings = (
@@ -114,14 +128,18 @@ class SoccerRules(NamedTuple):
         if settings.paid_by_matrix and mind.occasion == Occasion.ATTACK:
             seats[seat].reward += self.matrix[senses.table_state(known, mind), action]
         if settings.imitation_reward != 0.0 and mind.occasion != Occasion.NONE:
-            differs = action != scripted.advise(known, reading, mind, self.styles[0])
+            differs = action != _scripts_choice(self, seat, 0)
             seats[seat].reward -= settings.imitation_reward * differs
         play = play_for(self.sight, self.pitch, seat)
-        self.sight.keep_an_eye_on(seat, mind.marks)
         tactics = self.tactics[natural(known.players[seat].side)]
-        return conduct.command(known, play, reading, mind, tactics, action)
+        if not len(self.candidates):
+            conduct.adopt(mind, action)
+        elif mind.occasion != Occasion.NONE:
+            candidates.adopt(mind, candidates_of(self, seat)[action])
+        self.sight.keep_an_eye_on(seat, mind.marks if mind.man == NOBODY else mind.man)
+        return conduct.command(known, play, reading, mind, tactics)
 
-    def conclude(self, seats: Records[Seat]) -> None:
+    def conclude(self, seats: Records[Seat], legal: Flags) -> None:
         play, ledger, x = self.pitch.play, self.ledger, self.pitch.ball.position.real
         lead, in_play = play.goals_left - play.goals_right, play.mode == Mode.PLAY_ON
         paid = 0.0 if self.settings.paid_by_matrix else lead - ledger.lead
@@ -130,21 +148,28 @@ class SoccerRules(NamedTuple):
         for index in range(len(seats)):
             seats[index].reward += attack(self.pitch.players[index].side) * paid
             seats[index].terminated = play.mode == Mode.TIME_OVER
-        _call_for_decisions(self, seats)
+        _call_for_decisions(self, seats, legal)
 
     def sense(self, seat: int, features: Floats) -> None:
         known = snapshot(self.sight, self.pitch, seat)
-        senses.sense(known, reading_of(self, seat), self.minds[seat], features)
+        reading, mind = reading_of(self, seat), self.minds[seat]
+        if len(self.candidates):
+            observations.sense(
+                known, reading, mind, self.sight, candidates_of(self, seat), features
+            )
+        else:
+            senses.sense(known, reading, mind, features)
+
+    def sense_globally(self, state: Floats) -> None:
+        global_state.sense(self.pitch, state)
 
     def state(self, seat: int) -> int:
         return senses.table_state(snapshot(self.sight, self.pitch, seat), self.minds[seat])
 
     def script(self, seat: int, script: int, stream: Stream) -> int:
-        known = snapshot(self.sight, self.pitch, seat)
         if script < scripted.BEST_PAID:  # a team's tactics take effect from its first decision
             self.tactics[self.pitch.players[seat].side] = self.styles[script].tactics
-        reading, mind = reading_of(self, seat), self.minds[seat]
-        return scripted.choose(known, reading, mind, script, self.styles, self.matrix)
+        return _scripts_choice(self, seat, script)
 
     def measure(self, seat: int, metrics: Doubles) -> None:
         play = self.pitch.play
@@ -162,6 +187,22 @@ def reading_of(game: SoccerRules, seat: int) -> Reading:
         Race(right.first, right.second, right.cycles, right.point, right.offside),
     )
     return for_side(reading, game.pitch.players[seat].side)
+
+
+@macro
+def candidates_of(game: SoccerRules, seat: int) -> Records[Candidate]:
+    return game.candidates[seat * MOST : (seat + 1) * MOST]
+
+
+@routine
+def _scripts_choice(game: SoccerRules, seat: int, script: int) -> int:
+    known, mind = snapshot(game.sight, game.pitch, seat), game.minds[seat]
+    if len(game.candidates) and mind.occasion != Occasion.ATTACK:
+        return AS_USUAL
+    reading = reading_of(game, seat)
+    if script == scripted.PLANNERS:
+        return planning.best_chain(known, reading, candidates_of(game, seat))
+    return scripted.choose(known, reading, mind, script, game.styles, game.matrix)
 
 
 @kernel
@@ -202,16 +243,22 @@ def _kick_off(game: SoccerRules, stream: Stream) -> None:
 
 
 @kernel
-def _call_for_decisions(game: SoccerRules, seats: Records[Seat]) -> None:
+def _call_for_decisions(game: SoccerRules, seats: Records[Seat], legal: Flags) -> None:
     for index in range(len(seats)):
         known = snapshot(game.sight, game.pitch, index)
         play = play_for(game.sight, game.pitch, index)
         if (index == 0 or not game.sight.is_exact()) and _must_read(game, known, index):
             _read(game, known, play, index)
         reading, mind = reading_of(game, index), game.minds[index]
-        seats[index].deciding = conduct.must_decide(
-            known, play, reading, mind, game.settings.defending
-        )
+        deciding = conduct.must_decide(known, play, reading, mind, game.settings.defending)
+        if game.settings.off_ball:
+            deciding = candidates.must_decide(known, play, reading, mind)
+        if deciding and len(game.candidates):
+            tactics = game.tactics[natural(known.players[index].side)]
+            candidates.offer(
+                known, reading, mind, tactics, candidates_of(game, index), legal[index]
+            )
+        seats[index].deciding = deciding
 
 
 @inline

@@ -7,9 +7,10 @@ from sandlot.jit.decorators import inline, kernel
 from sandlot.jit.records import Doubles, Record, Records
 from sandlot.worlds.football.snapshot import Snapshot
 from sandlot.worlds.soccer.conduct import usual_stance
-from sandlot.worlds.soccer.mind import Attack, Mind, Occasion, Tactics
+from sandlot.worlds.soccer.mind import Attack, Mind, Occasion
 from sandlot.worlds.soccer.reading import Reading
 from sandlot.worlds.soccer.senses import option_for, table_state
+from sandlot.worlds.soccer.tactics import Tactics
 
 
 class Style(Record):
@@ -49,7 +50,20 @@ TEAMS: dict[str, dict[str, float]] = {
         "helps_within": 0.0,
         "tackles_within": 99.0,
     },
+    "planners": {
+        "front_width": 30.0,
+        "front_narrowing": 16.0,
+        "front_attacking": 30.0,
+        "front_defending": 14.0,
+        "marking": 0.0,
+        "helps_within": 0.0,
+        "tackles_within": 99.0,
+        "tackling": 0.8,
+        "keeper_out": 3.0,
+    },
 }
+PLANNERS = list(TEAMS).index("planners")
+"""They search chains of actions, and so need the full controls."""
 BEST_PAID = len(TEAMS)
 _ALWAYS = BEST_PAID + 1
 SCRIPTS = {
@@ -77,14 +91,14 @@ def choose(
     matrix: Doubles,
 ) -> int:
     if script < BEST_PAID or mind.occasion == Occasion.DEFENCE:
-        return advise(known, reading, mind, styles[script if script < BEST_PAID else 0])
+        return _advise(known, reading, mind, styles[script if script < BEST_PAID else 0])
     if script == BEST_PAID:
         return int(np.argmax(matrix[table_state(known, mind)]))
     return script - _ALWAYS
 
 
 @inline
-def advise(known: Snapshot, reading: Reading, mind: Mind, style: Style) -> int:
+def _advise(known: Snapshot, reading: Reading, mind: Mind, style: Style) -> int:
     if mind.occasion == Occasion.DEFENCE:
         return usual_stance(known, reading, style.tactics)
     return _weigh(known, reading, style)

@@ -1,24 +1,28 @@
 """Soccer's settings, seats and metrics."""
 
+from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from sandlot.core.role import Role
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.settings import idle_if, text_or_file
-from sandlot.core.world import LONGEST_EPISODE, Lesson, Metric, Place, Readers, World
+from sandlot.core.spaces import Feature
+from sandlot.core.world import LONGEST_EPISODE, Defaults, Lesson, Metric, Place, Readers, World
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import new_pitch
 from sandlot.engines.rcss.player_types import TYPES, PlayerType
 from sandlot.files.matrices import matrix_text, parse_matrix
 from sandlot.worlds.football.sight import SightName, new_sight
-from sandlot.worlds.soccer import headings, scene, scripted, senses
+from sandlot.worlds.soccer import global_state, headings, observations, scene, scripted, senses
+from sandlot.worlds.soccer.candidates import MOST, Candidate
 from sandlot.worlds.soccer.coaching import Bench
 from sandlot.worlds.soccer.formation import new_minds
-from sandlot.worlds.soccer.mind import Attack, Defence, Line, Tactics
-from sandlot.worlds.soccer.rules import Ledger, Racing, RewardSettings, SoccerRules
+from sandlot.worlds.soccer.mind import Attack, Defence, Line
+from sandlot.worlds.soccer.rules import Ledger, Racing, SoccerRules, SoccerSettings
+from sandlot.worlds.soccer.tactics import Tactics
 
 REWARDS = """\
  0   0   5   5  -1  -1
@@ -36,6 +40,40 @@ _BLACKBOARD = {
     "shared": True,
     "exploration": "epsilon-greedy",
 }
+_FOR_FULL_CONTROLS: dict[str, dict[str, Any]] = {
+    "imitate": {"network": "attention", "hidden": (64,), "replay": 30_000, "ticks": 1_000_000},
+    "ppo": {
+        "network": "attention",
+        "hidden": (64,),
+        "critic_hidden": (128, 64),
+        "central_critic": True,
+        "team_reward": True,
+        "gamma": 0.997,
+        "trace_decay": 0.7,
+        "learning_rate": 2e-3,
+        "minibatch": 512,
+        "batch": 8192,
+        "epochs": 1,
+        "greedy": True,
+    },
+}
+_FULL_ROLE = Role.of(
+    "player",
+    [observations.SITUATION, observations.OTHERS],
+    [observations.CHOICES],
+    states=2 * len(senses.STATES),
+    scripts=scripted.SCRIPTS,
+)
+
+
+def _papers_role(defending: bool) -> Role:
+    actions = [it.name.lower().replace("_", " ") for it in Attack]
+    if defending:
+        stances = (it.name.lower().replace("_", " ") for it in Defence)
+        actions = [f"{action}; defending, {it}" for action, it in zip(actions, stances)]
+    scripts = {name: it for name, it in scripted.SCRIPTS.items() if it != scripted.PLANNERS}
+    states = len(senses.STATES) * (1 + defending)
+    return Role("player", senses.FEATURES, tuple(actions), states, scripts)
 
 
 class Soccer(World):
@@ -75,8 +113,12 @@ class Soccer(World):
     """The true state; all round, but rounded as the server rounds; or a real player's senses."""
     player_types: bool = True
     """Each match has 18 types, from which the coaches choose. Otherwise all players are alike."""
+    controls: Literal["paper", "full"] = "paper"
+    """The paper's six actions; or candidates, which `train` gives a network by default."""
+    off_ball: bool = False
+    """With the full controls, players near the ball also choose their runs, and how to defend."""
     reward: Literal["matrix", "goals"] = "matrix"
-    """Each choice on the ball is paid from the matrix; or everyone gets 1 a goal, and -1."""
+    """With the paper's controls, the matrix may pay each choice. Else a goal is 1, or -1."""
     matrix: str = REWARDS
     """Six rows, for the states, of six rewards, for the actions; or a file that holds them."""
     progress_reward: float = Field(0.0, ge=-1000.0, le=1000.0)
@@ -84,7 +126,7 @@ class Soccer(World):
     imitation_reward: float = Field(0.0, ge=-1000.0, le=1000.0)
     """Shaping: what it costs to choose otherwise than `hand-coded` would."""
     defending: bool = False
-    """The two players nearest the ball also decide when the opponents have it."""
+    """With the paper's controls, the two players nearest the ball also choose how to defend."""
     half_seconds: int = Field(300, ge=1, le=3000)
     """The length of each half. A tick is 0.1 s, and the clock stands after goals and faults."""
     time_limit: int = Field(0, ge=0, le=LONGEST_EPISODE)
@@ -95,16 +137,41 @@ class Soccer(World):
     def _read_matrix(cls, given: str) -> str:
         return matrix_text(parse_matrix(text_or_file(given), headings.STATES, headings.ACTIONS))
 
+    @model_validator(mode="before")
+    @classmethod
+    def _pay_full_controls_for_goals(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {"reward": "goals", **given} if given.get("controls") == "full" else given
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.controls == "paper" and self.off_ball:
+            raise ValueError("off_ball needs controls=full. The paper's controls have defending.")
+        if self.controls == "full" and (self.defending or self.reward == "matrix"):
+            raise ValueError("defending and reward=matrix are for controls=paper.")
+        return self
+
+    @classmethod
+    def settings_to_train(cls, given: Mapping[str, Any], learner: str | None) -> dict[str, Any]:
+        """A network gets the full controls, unless a setting speaks of the paper's."""
+        is_papers = given.get("reward") == "matrix" or given.keys() & {"matrix", "defending"}
+        return {"controls": "full"} if learner in (None, "ppo", "imitate") and not is_papers else {}
+
+    def usual(self) -> Defaults:
+        if self.controls == "paper":
+            return super().usual()
+        return Defaults("ppo", _FOR_FULL_CONTROLS, 20_000_000, 100, 256, copy_episodes=1000)
+
+    def hint_for(self, player: str) -> str:
+        return " The planners need world.controls=full." * (player == "planners")
+
+    def global_features(self) -> tuple[Feature, ...]:
+        return global_state.FEATURES if self.controls == "full" else ()
+
     def longest_episode(self) -> int:
         return self.time_limit or max(10_000, 100 * self.half_seconds // 3)
 
     def places(self) -> tuple[Place, ...]:
-        actions = [it.name.lower().replace("_", " ") for it in Attack]
-        if self.defending:
-            stances = (it.name.lower().replace("_", " ") for it in Defence)
-            actions = [f"{action}; defending, {it}" for action, it in zip(actions, stances)]
-        states = len(senses.STATES) * (1 + self.defending)
-        role = Role("player", senses.FEATURES, tuple(actions), states, scripted.SCRIPTS)
+        role = _FULL_ROLE if self.controls == "full" else _papers_role(self.defending)
         return tuple(
             Place(f"{team}_{self.team_size - index}", role, side)
             for side, team in enumerate(("left", "right"))
@@ -116,11 +183,12 @@ class Soccer(World):
         pitch = new_pitch(Parameters.one(half_time=self.half_seconds), size, size)
         for player, mind in zip(pitch.players, minds):
             player.goalie = mind.line == Line.GOAL
-        settings = RewardSettings.one(
+        settings = SoccerSettings.one(
             paid_by_matrix=self.reward == "matrix",
             progress_reward=self.progress_reward,
             imitation_reward=self.imitation_reward,
             defending=self.defending,
+            off_ball=self.off_ball,
         )
         return SoccerRules(
             settings=settings,
@@ -134,6 +202,7 @@ class Soccer(World):
             tactics=Tactics.many(2),
             styles=scripted.new_styles(),
             races=Racing.many(4 * size),
+            candidates=Candidate.many(2 * size * MOST * (self.controls == "full")),
         )
 
     def lessons(self) -> tuple[Lesson, ...]:

@@ -30,13 +30,19 @@ def is_in_range(known: Snapshot, place: complex) -> bool:
     return square(place - attack(known.players[known.me].side) * HALF_LENGTH) < _SHOOTS_WITHIN**2
 
 
-@routine
+@kernel
 def shooting_worth(known: Snapshot, place: complex, wait: float) -> float:
     """What it adds, up to `SURE_SHOT`, that a shot from there in `wait` cycles may score."""
+    margin = shot_margin_from(known, place)
+    return SURE_SHOT * clamp((margin - _CLOSING * wait + 4.2) / 3.0, 0.0, 1.0)
+
+
+@routine
+def shot_margin_from(known: Snapshot, place: complex) -> float:
     goal, margin = attack(known.players[known.me].side) * HALF_LENGTH, -SAFEST
     for y in (-6.0, 6.0):
         path = complex(goal, y) - place
         if abs(path.real) > 0.2 * abs(path.imag):
             velocity = with_length(path, _USUAL_SHOT_SPEED)
             margin = max(margin, margin_of(known, place, velocity, length(path), margin))
-    return SURE_SHOT * clamp((margin - _CLOSING * wait + 4.2) / 3.0, 0.0, 1.0)
+    return margin

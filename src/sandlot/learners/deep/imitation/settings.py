@@ -29,6 +29,8 @@ class Imitation(NetworkLearner):
     """Over this share of the run, the teacher's share of the decisions falls from 1 to 0."""
     replay: int = Field(100_000, ge=2, le=2**24)
     """How many of the latest decisions are kept. Each epoch draws a batch from them."""
+    entropy: float = Field(0.0, ge=0.0, le=1e3)
+    """The weight of a bonus for staying random, which leaves a later learner room to explore."""
     greedy: bool = True
     """The saved policy takes its likeliest action. If false, it draws one."""
 

@@ -48,7 +48,7 @@ class ImitationTrainer(ReplayTrainer[Imitation]):
             for rows in self.minibatches(np.flatnonzero(some.deciding), student.groups, 1):
                 log_probs, entropy = self._heads.judge(student(rows), legal[rows], advised[rows])
                 loss = -log_probs.mean()
-                loss.backward()
+                (loss - self.settings.entropy * entropy.mean()).backward()
                 self.playing.step(self.settings.learning_rate * self.share_left(share_done))
                 losses.append(loss.detach())
                 entropies.append(entropy.detach().mean())

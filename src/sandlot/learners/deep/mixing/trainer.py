@@ -1,7 +1,6 @@
 """Q-learning on a team's mixed value."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -10,12 +9,13 @@ from torch import Tensor
 from sandlot.core.player import Team, Tensors
 from sandlot.core.tensors import checked
 from sandlot.errors import SandlotError
-from sandlot.jit.records import Flags, Floats, Integers
+from sandlot.jit.records import Floats
 from sandlot.learners.deep.experience import Experience, lambda_returns
 from sandlot.learners.deep.mixing.mixers import MonotonicMixer, summed
 from sandlot.learners.deep.mixing.settings import QMIX, Mixing
 from sandlot.learners.deep.models import mean_of, minibatches
 from sandlot.learners.deep.settings import Answer
+from sandlot.learners.deep.team_steps import TeamSteps, noting_earnings
 from sandlot.learners.deep.trainer import ReplayTrainer
 from sandlot.nn.choosing import Chooser
 from sandlot.nn.distributions import ILLEGAL
@@ -24,42 +24,6 @@ from sandlot.runtime.rows import Rows
 
 _CANCELLED = 20
 """So many rewards do not add up to nothing by chance."""
-
-
-class TeamSteps(NamedTuple):
-    """The ticks at which any member decides or ends. The others hold their latest decisions."""
-
-    any_row: Integers
-    rows: Integers
-    """[step, member]: its latest, like the next two."""
-    is_new: Flags
-    counts: Flags
-    """It has had a row, and has not terminated."""
-    rewards: Floats
-    discounts: Floats
-    """Like `rewards`, since the step before."""
-    goes_on: Flags
-
-    @classmethod
-    def of(cls, experience: Experience, members: int, gamma: float) -> Self:
-        """Each row's note is what a member has earned so far, on average."""
-        moments = experience.episodes * (experience.ticks.max() + 1) + experience.ticks
-        _, any_row, steps = np.unique(moments, return_index=True, return_inverse=True)
-        new = np.full((len(any_row), members), -1)
-        new[steps, experience.members] = np.arange(len(steps))
-        rows, episodes = np.maximum.accumulate(new), experience.episodes[any_row]
-        has_row = (rows >= 0) & (experience.episodes[rows] == episodes[:, None])
-        counts, ticks = has_row & ~experience.terminated[rows], experience.ticks[any_row]
-        discounts = gamma ** np.diff(ticks, prepend=0).clip(0) * counts.any(axis=1)
-        return cls(
-            any_row=any_row,
-            rows=np.where(has_row, rows, any_row[:, None]),
-            is_new=new >= 0,
-            counts=counts,
-            rewards=np.diff(experience.notes[any_row, 0], prepend=np.float32(0.0)),
-            discounts=discounts.astype(np.float32),
-            goes_on=np.diff(episodes, append=-1) == 0,
-        )
 
 
 class MixingTrainer(ReplayTrainer[Mixing]):
@@ -84,15 +48,12 @@ class MixingTrainer(ReplayTrainer[Mixing]):
         return Chooser(True, self.settings.epsilon + left * (1.0 - self.settings.epsilon))
 
     def actor(self, batch: Batch | None, seats: list[int], key: int, share_done: float) -> Answer:
-        if batch is None:
-            raise SandlotError(f"{self.settings.name} learns only in the simulator.")
         actor = super().actor(batch, seats, key, share_done)
 
-        def answer(rows: Rows) -> tuple[Floats, Floats]:
-            earned = batch.earned[rows.game[:, None], seats]
-            return actor(rows)[0], earned.mean(axis=1, keepdims=True, dtype=np.float32)
+        def without_notes(rows: Rows) -> tuple[Floats, Floats]:
+            return actor(rows)[0], rows.observation[:, :0]
 
-        return answer
+        return noting_earnings(without_notes, batch, seats, self.settings.name)
 
     def fit(self, experience: Experience, share_done: float) -> list[float]:
         rate, losses, levels = self.settings.learning_rate * self.share_left(share_done), [], []

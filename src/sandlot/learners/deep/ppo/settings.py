@@ -22,6 +22,8 @@ class PPO(NetworkLearner):
     """The critic's hidden layers, if they are to differ from `hidden`."""
     central_critic: bool = False
     """The critic also sees the global state (MAPPO)."""
+    team_reward: bool = False
+    """The seats share their mean reward, and a return goes on from the team's next decision."""
     gamma: float = Field(0.99, ge=0.0, le=1.0)
     """The discount a tick."""
     trace_decay: float = Field(0.95, ge=0.0, le=1.0)
@@ -48,6 +50,7 @@ class PPO(NetworkLearner):
         return {
             **idle,
             **idle_if(not world.lessons(), "this world has no lesson", "lesson_episodes"),
+            **idle_if(team.members == 1, "only one seat learns", "team_reward"),
             **idle_if(self.gamma == 0.0, "learner.gamma is 0", "trace_decay"),
         }
 

@@ -11,10 +11,13 @@ from sandlot.learners.deep.experience import Experience, lambda_returns
 from sandlot.learners.deep.models import Pass, mean_of
 from sandlot.learners.deep.ppo.critic import CriticProcess, Design, Job, fit_values
 from sandlot.learners.deep.ppo.settings import PPO
+from sandlot.learners.deep.settings import Answer
+from sandlot.learners.deep.team_steps import TeamSteps, noting_earnings
 from sandlot.learners.deep.trainer import DeepTrainer
-from sandlot.nn.architectures import value_graph
+from sandlot.nn.architectures import output_count, value_graph
 from sandlot.nn.distributions import Heads
 from sandlot.nn.graph import Graph
+from sandlot.runtime.batch import Batch
 
 _UPDATES_FOR_A_PROCESS = 50
 _SCALE_MEMORY = 0.9
@@ -59,6 +62,12 @@ class PPOTrainer(DeepTrainer[PPO]):
         )
         self.threads //= 1 + self._splits
 
+    def actor(self, batch: Batch | None, seats: list[int], key: int, share_done: float) -> Answer:
+        actor = super().actor(batch, seats, key, share_done)
+        if self.settings.team_reward:
+            return noting_earnings(actor, batch, seats, "With learner.team_reward, ppo")
+        return actor
+
     def fit(self, experience: Experience, share_done: float) -> list[float]:
         inputs, played = self.inputs(experience), np.flatnonzero(experience.deciding)
         own_inputs = inputs[:, : len(self.team.role.features)]
@@ -67,8 +76,7 @@ class PPOTrainer(DeepTrainer[PPO]):
 
         values = critic.every_row()[:, 0].cpu().numpy() * self._returns[1] + self._returns[0]
         values = values.astype(np.float32)
-        trace = experience.rewards, experience.discounts, experience.deciding
-        returns = lambda_returns(values, *trace, self.settings.trace_decay)
+        returns = self._returns_of(experience, values)
         advantages = returns - values
         mean, std = advantages[played].mean(), advantages[played].std()
         explained = 1.0 - std**2 / max(returns[played].var(), 1e-12)
@@ -88,6 +96,16 @@ class PPOTrainer(DeepTrainer[PPO]):
             value_loss = fit_values(self.critic, critic, self.tensor(targets), minibatches, rate)
         return [*of_actor, value_loss, max(float(explained), -1.0)]
 
+    def _returns_of(self, experience: Experience, values: Floats) -> Floats:
+        settings = self.settings
+        if not settings.team_reward:
+            trace = experience.rewards, experience.discounts, experience.deciding
+            return lambda_returns(values, *trace, settings.trace_decay)
+        steps = TeamSteps.of(experience, self.team.members, settings.gamma)
+        means = (np.bincount(steps.of_row, values) / np.bincount(steps.of_row)).astype(np.float32)
+        trace = steps.rewards, steps.discounts, steps.goes_on
+        return lambda_returns(means, *trace, settings.trace_decay)[steps.of_row]
+
     def _fit_actor(
         self,
         actor: Pass,
@@ -100,7 +118,8 @@ class PPOTrainer(DeepTrainer[PPO]):
             self.settings,
             *map(self.tensor, (experience.legal, experience.actions)),
         )
-        old_log_probs, _ = self._heads.judge(self.tensor(experience.notes), legal, actions)
+        outputs = experience.notes[:, : output_count(self.team.role)]
+        old_log_probs, _ = self._heads.judge(self.tensor(outputs), legal, actions)
         losses, entropies, all_log_ratios = [], [], []
         for rows in minibatches:
             chosen = legal.index_select(0, rows), actions.index_select(0, rows)
