@@ -68,7 +68,8 @@ def build(world: str) -> Callable[[], int]:
 def train(world: str) -> Callable[[], int]:
     def play() -> int:
         with tempfile.TemporaryDirectory() as folder:
-            sandlot.train(world, ticks=TRAINING_TICKS[world], out=folder, report=False)
+            learner = "q" if world == "soccer" else None  # the release's default
+            sandlot.train(world, learner, ticks=TRAINING_TICKS[world], out=folder, report=False)
         return 1
 
     return play

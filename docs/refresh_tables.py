@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 import sandlot
-from sandlot.runs.catalogue import learner_class
+from sandlot.runs.catalogue import learner_class, world_class
 from sandlot.runs.descriptions import settings_table
 
 MARKED = re.compile(r"(<!-- (\w+) ([\w -]+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -17,13 +17,18 @@ MARKED = re.compile(r"(<!-- (\w+) ([\w -]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 def rows_for(kind: str, name: str, role: str = "") -> list[tuple[object, ...]]:
     if kind == "learner":
         return settings_rows(name, *role.split())
-    described = sandlot.describe(name)
+    described = sandlot.describe(name, world_class(name).default_learner)
     if kind == "settings":
         settings = described["settings"].items()
         rows = [(f"`{key}`", shown(it["value"]), it["about"]) for key, it in settings]
         return [("Setting", "Default", ""), *rows]
     if kind == "metrics":
         return [("Metric", ""), *((f"`{key}`", it) for key, it in described["metrics"].items())]
+    if kind == "block":
+        world = world_class(name).parse({"controls": "full"})
+        block = next(it for it in world.places()[0].role.blocks if it.name == role)
+        rows = [(it.name, it.unit, f"{it.low:g} to {it.high:g}") for it in block.features]
+        return [(f"`{role}`", "Unit", "Range"), *rows]
     features = enumerate(described["roles"][role]["features"])
     rows = [(n, it["name"], it["unit"], f"{it['low']:g} to {it['high']:g}") for n, it in features]
     return [("", "Feature", "Unit", "Range"), *rows]

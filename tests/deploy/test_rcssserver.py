@@ -131,8 +131,10 @@ def test_a_player_knows_nothing_that_only_a_team_mate_was_sent(hidden):
     assert [it[0] for it in changed] != [it[0] for it in usual]
 
 
-def test_an_exported_run_plays_as_one_process_that_the_leagues_script_starts():
-    run = train("soccer", episodes=1, team_size=3, half_seconds=5)
+@pytest.mark.parametrize("learner", ["q", "ppo"])
+def test_an_exported_run_plays_as_one_process_that_the_leagues_script_starts(learner):
+    pytest.importorskip("torch")
+    run = train("soccer", learner, episodes=1, team_size=3, half_seconds=5)
     folder = sandlot.export(run, "rcssserver", name="Aces")
     shutil.rmtree(run.path)
     assert sorted(it.name for it in folder.iterdir()) == ["kill", "run", "start", "start.sh"]

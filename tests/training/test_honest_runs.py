@@ -48,7 +48,7 @@ def test_whatever_uses_an_unfinished_run_says_so(unfinished, caplog):
 
 
 def test_a_run_that_learned_nothing_says_so_ever_after():
-    run = train("soccer", out="run", episodes=1, team_size=2, half_seconds=1, reward="goals")
+    run = train("soccer", "q", out="run", episodes=1, team_size=2, half_seconds=1, reward="goals")
     assert not run.squads["player"].tensors["values"].any()
     assert "run: Nothing was learned." in judged(run, "soccer").notes
     assert "run is not clearly better than random" in sandlot.report(run).path.read_text()

@@ -11,16 +11,17 @@ from sandlot.engines.rcss.pitch import Mode
 from sandlot.jit.records import column
 from sandlot.runtime.game import Game
 from sandlot.runtime.random_player import RANDOM
-from sandlot.worlds.soccer.scripted import SCRIPTS, TEAMS
+from sandlot.worlds.soccer.scripted import FOR_FULL_CONTROLS, SCRIPTS, TEAMS
 from sandlot.worlds.soccer.world import REWARDS, Soccer
 
 SMALL = {"team_size": 3, "half_seconds": 30}
 
 
 def test_the_scripted_teams_play_football():
-    world, players = Soccer(), [Player(script=SCRIPTS[name]) for name in TEAMS]
+    teams = [name for name in TEAMS if name not in FOR_FULL_CONTROLS]
+    world, players = Soccer(), [Player(script=SCRIPTS[name]) for name in teams]
     lineups = [
-        [((n + it.side) % len(TEAMS), 0) for it in world.places()] for n in range(len(TEAMS))
+        [((n + it.side) % len(teams), 0) for it in world.places()] for n in range(len(teams))
     ]
     lead, _, goals, timed_out = play(Game(world, players, lineups), 28).metrics[:, 0].T
     assert 1 < goals.mean() < 10
@@ -67,7 +68,7 @@ def test_defending_adds_decisions_in_states_of_their_own():
 
 
 def test_the_blackboard_goes_out_and_comes_back_whole():
-    run = train("soccer", episodes=20, **SMALL)
+    run = train("soccer", "q", episodes=20, **SMALL)
     assert command("export", run, "--to", "q.txt").returncode == 0
     table = np.loadtxt("q.txt")
     assert table.shape == (6, 6)
@@ -108,7 +109,7 @@ def test_a_bad_matrix_or_table_is_refused_with_the_place(damage, place):
     Path("bad.txt").write_text(damage(REWARDS))
     for options in ({"matrix": "bad.txt"}, {"init": "bad.txt"}, {"vs": "bad.txt"}):
         with pytest.raises(sandlot.SandlotError, match=place):
-            train("soccer", **options)
+            train("soccer", "q", **options)
     assert not Path("runs").exists()
 
 
@@ -146,7 +147,7 @@ def test_with_limited_sight_a_ball_that_bounces_off_a_player_is_not_taken_for_ki
 
 
 def test_export_never_replaces_a_table_that_differs():
-    run = train("soccer", episodes=1, team_size=1)
+    run = train("soccer", "q", episodes=1, team_size=1)
     assert sandlot.export(run, "q.txt") == sandlot.export(run, "q.txt")
     Path("q.txt").write_text("edited")
     with pytest.raises(sandlot.SandlotError, match="exists, and differs"):
@@ -155,7 +156,7 @@ def test_export_never_replaces_a_table_that_differs():
 
 
 def test_long_halves_are_played_to_their_end_even_by_a_run_trained_on_short_ones():
-    run = train("soccer", episodes=1, team_size=1)
+    run = train("soccer", "q", episodes=1, team_size=1)
     result = sandlot.evaluate("soccer", run, episodes=1, half_seconds=900)
     assert 18_000 <= result.ticks < 30_000
     assert result.against() == ", against hand-coded"

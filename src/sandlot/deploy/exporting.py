@@ -44,7 +44,7 @@ def export(
         for path in (it for it in paths if it.name in SCRIPTS):
             path.chmod(0o755)
         return paths[-1].parent
-    opened = load(run)
+    opened = load(run, "tanks" if to == "robocode" else None)
     if to == "tensorboard":
         write_events(opened, folder := Path(out, to, opened.path.resolve().name))
         return folder

@@ -96,7 +96,8 @@ class Match(NamedTuple):
         """Its notes, and what must be said of each run that plays."""
         names = dict.fromkeys(it for it in (self.player, *self.setup.others()) if it != SELF)
         runs = (name for name in names if source_of(name, self.world) == Source.RUN)
-        said = (f"{brief(it, self.world)}: {text}" for it in runs if (text := load(it).caveat()))
+        caveats = ((it, load(it, self.world.name).caveat()) for it in runs)
+        said = (f"{brief(it, self.world)}: {text}" for it, text in caveats if text)
         return (*self.notes, *said)
 
 
@@ -116,7 +117,7 @@ def arrange_match(
     """Resolve the settings. If `player` is a run, its world, role and line-up are the defaults."""
     name, table = named(player), table_of(world, world_settings)
     is_run = source_of(name, world_class(table["name"]).parse({})) == Source.RUN
-    run = load(name) if is_run else None
+    run = load(name, table["name"]) if is_run else None
     run = run if run and run.plan.world.name == table["name"] else None
     defaults = {key: run.plan.tree()[key] for key in ("world", "role")} if run else {}
     asked = {

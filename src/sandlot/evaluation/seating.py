@@ -55,6 +55,6 @@ def fixed_player(world: World, name: str, seats: Sequence[int]) -> tuple[Player,
         case Source.TABLE:
             return table_player(name, Team.of(world, seats[0], len(seats))), [0] * len(seats)
         case Source.RUN:
-            return load(name).player(world, seats)
+            return load(name, world.name).player(world, seats)
     error = unknown(f"run folder or scripted {role.name}", name, scripted_names(role))
     raise SandlotError(f"{error}{world.hint_for(name)}")

@@ -28,7 +28,7 @@ from sandlot.reports.training_sections import diagnostics, leagues
 from sandlot.reports.watching import REPORT_TICKS, footage_of
 from sandlot.runs.curve import Curve
 from sandlot.runs.run import REPORT, Checkpoint, Run, load
-from sandlot.runs.sources import brief
+from sandlot.runs.sources import brief, refuse_if_shipped
 from sandlot.runtime.pacing import Watcher, unwatched
 
 _POINTS = 128
@@ -76,6 +76,8 @@ def _checked_path(path: PathLike) -> Path:
 
 
 def report_on_runs(runs: Sequence[PathLike], out: PathLike | None, watcher: Watcher) -> Report:
+    for run in runs:
+        refuse_if_shipped(run)
     opened = [load(run) for run in runs]
     worlds = sorted({run.plan.world.name for run in opened})
     if len(worlds) != 1:

@@ -17,8 +17,9 @@ def checksums(plan: Plan) -> dict[str, str]:
         source = source_of(name, plan.world, plan.learner.name)
         if source == Source.TABLE:
             found[name] = hashlib.sha256(Path(name).read_bytes()).hexdigest()
-        elif source == Source.RUN and (located(name) / POLICY).exists():
-            sides = {side: checksum(it.tensors, {}) for side, it in load(name).squads.items()}
+        elif source == Source.RUN and (located(name, plan.world.name) / POLICY).exists():
+            squads = load(name, plan.world.name).squads
+            sides = {side: checksum(it.tensors, {}) for side, it in squads.items()}
             found[name] = checksum({}, sides)
     return found
 

@@ -275,9 +275,9 @@ class Run:
         write_whole(self.path / CURVE, curve_csv(checkpoint.table()))
 
 
-def load(path: PathLike) -> Run:
-    """Open a run folder, or `best`."""
-    path = located(path)
+def load(path: PathLike, world: str | None = None) -> Run:
+    """Open a run folder, or a shipped player: `tanks/best`, or `best` with its `world`."""
+    path = located(path, world)
     settings = Path(path) / SETTINGS
     if not settings.is_file() and Path(path, RECIPE).is_file():
         raise SandlotError(

@@ -50,12 +50,20 @@ def source_of(name: str, world: World, learner: str | None = None) -> Source:
 
 def located(name: PathLike, world: str | None = None) -> Path:
     """Where a stored player is."""
-    shipped = SHIPPED.glob(f"*/{BEST}") if str(name) == BEST and not Path(name).exists() else ()
-    return next((it for it in shipped if world in (None, it.parent.name)), Path(name))
+    found = [it for it in _shipped_as(name) if str(name) != BEST or world in (None, it.parent.name)]
+    if len(found) > 1:
+        names = " or ".join(f"{it.parent.name}/{BEST}" for it in found)
+        raise SandlotError(f"Several worlds have a {BEST}. Write {names}.")
+    return found[0] if found else Path(name)
 
 
 def is_shipped(name: PathLike) -> bool:
-    return located(name).is_relative_to(SHIPPED)
+    return bool(_shipped_as(name)) or Path(name).is_relative_to(SHIPPED)
+
+
+def _shipped_as(name: PathLike) -> list[Path]:
+    folders = [] if Path(name).exists() else sorted(SHIPPED.glob(f"*/{BEST}"))
+    return [it for it in folders if str(name) in (BEST, f"{it.parent.name}/{BEST}")]
 
 
 def refuse_if_shipped(name: PathLike) -> None:

@@ -98,7 +98,10 @@ class Recruits:
         except MisfitError as error:
             if self._checkpoint or init is None:
                 raise
-            unlike = load(init).plan.learner.unlike(learner, "learner.") or "other seats"
+            unlike = (
+                load(init, self._plan.world.name).plan.learner.unlike(learner, "learner.")
+                or "other seats"
+            )
             raise SandlotError(f"{error} {init} was trained with {unlike}.") from None
         if self._in_loop and isinstance(trainer, BatchTrainer) and isinstance(learner, DeepLearner):
             return InLoop(trainer, world, seats, learner.batch, seed)
@@ -118,7 +121,7 @@ class Recruits:
             if not isinstance(learner, QLearning):
                 raise SandlotError(f"{init} is a file, and only the learner q can start from one.")
             return read_table(init, role, 1 if learner.shared else len(seats))
-        earlier = load(init)
+        earlier = load(init, self._plan.world.name)
         # Opponents in the learner's own role start afresh, unless they learned in that run too.
         if role.name == self._plan.setup.role:
             has_learned = side in earlier.squads

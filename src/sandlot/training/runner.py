@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from sandlot.errors import SandlotError, WorldFailedError
+from sandlot.errors import MissingExtraError, SandlotError, WorldFailedError
 from sandlot.files.folders import claimed
 from sandlot.files.whole import PathLike
 from sandlot.runs import idle
@@ -34,7 +34,14 @@ class Stopped(KeyboardInterrupt):
 def checked_session(tree: Tree, inherited: Tree | None = None) -> Session:
     """`inherited` are the settings that came with a run, and are not the user's changes."""
     tree, from_run = from_start(tree)
-    session = Session(training_plan(tree))
+    plan = training_plan(tree)
+    try:
+        session = Session(plan)
+    except MissingExtraError as error:
+        plain, given = plan.world.default_learner, tree["world"]
+        if plan.world.settings_to_train(given, None).keys() <= given.keys():
+            raise
+        raise MissingExtraError(f"{error}. `--learner {plain}` trains without it.") from None
     players = session.seating.players
     idle.refuse(idle.idle_in_training(tree, layered(from_run, inherited or {}), players))
     return session
@@ -53,8 +60,8 @@ def begin(
 
 
 def go_on(run: Path, ticks: int | None, watcher: Watcher, whole: Run | None = None) -> Run:
-    refuse_if_shipped(path := load(run).path)
-    with claimed(path):
+    refuse_if_shipped(run)
+    with claimed(load(run).path):
         opened = load(run)
         plan, checkpoint = opened.plan, opened.checkpoint()
         history = checkpoint.history if checkpoint else History()
@@ -77,9 +84,11 @@ def go_on(run: Path, ticks: int | None, watcher: Watcher, whole: Run | None = No
 
 def from_start(tree: Tree) -> tuple[Tree, Tree]:
     """If `tree` starts from a run, that run's settings are its defaults. They are returned too."""
-    if tree.get("init") is None or Path(str(tree["init"])).is_file():
+    if tree.get("init") is None:
         return tree, {}
-    plan = (run := load(str(tree["init"]))).plan
+    if Path(str(tree["init"])).is_file():  # a table
+        return {**tree, "learner": {"name": "q", **tree.get("learner", {})}}, {}
+    plan = (run := load(str(tree["init"]), tree.get("world", {}).get("name"))).plan
     if (asked := tree.get("world", {}).get("name", plan.world.name)) != plan.world.name:
         raise SandlotError(f"Cannot start from {run}: its world is {plan.world.name}, not {asked}.")
     inherited = {key: plan.tree()[key] for key in ("world", "role")}

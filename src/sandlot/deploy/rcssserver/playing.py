@@ -90,5 +90,6 @@ def _learning(match: Match, episodes: int, out: PathLike | None) -> Session:
         refuse_taken(Path(out))
     setup = match.setup.changed({"episodes": episodes, "init": str(Path(match.player).resolve())})
     return Session(
-        Plan(match.world, load(match.player).plan.learner.continued(), setup), in_loop=True
+        Plan(match.world, load(match.player, match.world.name).plan.learner.continued(), setup),
+        in_loop=True,
     )

@@ -67,7 +67,7 @@ def _own_size(name: str) -> int:
         return _from_jar(name, "").size
     if source_of(name, Tanks()) == Source.UNKNOWN:
         raise unknown("run folder, jar or sample robot", name, [*_SAMPLES, _SCRIPT, BEST])
-    return int(getattr(load(name).plan.world, "team_size", 1))
+    return int(getattr(load(name, Tanks.name).plan.world, "team_size", 1))
 
 
 def _enter(name: str, label: str, size: int) -> Entrant:
@@ -78,7 +78,9 @@ def _enter(name: str, label: str, size: int) -> Entrant:
         return Entrant(name, f"sample.{label} 1.0", size, team)
     if _JAR.fullmatch(name):
         return _from_jar(name, label)
-    listed, content = pack_script(label, size) if name == _SCRIPT else pack(load(name), label, size)
+    listed, content = (
+        pack_script(label, size) if name == _SCRIPT else pack(load(name, Tanks.name), label, size)
+    )
     return Entrant(name, listed, size, (f"{label}.jar", content))
 
 

@@ -20,11 +20,10 @@ class Standardiser:
         self._low, self._high = np.array([(it.low, it.high) for it in features], np.float32).T
         self.mean, self.scale = np.zeros((2, len(features)), np.float32)
 
-    def __call__(self, inputs: Floats) -> Floats:
-        """Sets what is unset, from these `inputs`."""
+    def fit_once(self, parts: Sequence[Floats]) -> None:
+        """Set what is unset, from these inputs side by side."""
         if not self.scale.all():
-            self._fit(inputs)
-        return np.asarray((inputs - self.mean) * self.scale)
+            self._fit(np.hstack(parts))
 
     def span_ranges(self, span: float) -> None:
         """Make each stated range that is finite so long, and centre it."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from sandlot.errors import SandlotError
 from sandlot.jit.records import Flags, Floats, Integers
-from sandlot.learners.deep.experience import Experience
+from sandlot.learners.deep.experience import Experience, lambda_returns
 from sandlot.learners.deep.settings import Answer
 from sandlot.runtime.batch import Batch
 from sandlot.runtime.rows import Rows
@@ -60,3 +60,8 @@ class TeamSteps(NamedTuple):
             discounts=discounts.astype(np.float32),
             goes_on=np.diff(episodes, append=-1) == 0,
         )
+
+    def returns(self, values: Floats, decay: float) -> Floats:
+        """For each row, as `values` are. A step is worth the mean of its rows."""
+        means = (np.bincount(self.of_row, values) / np.bincount(self.of_row)).astype(np.float32)
+        return lambda_returns(means, self.rewards, self.discounts, self.goes_on, decay)[self.of_row]

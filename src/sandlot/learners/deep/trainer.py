@@ -149,8 +149,10 @@ class DeepTrainer(BatchTrainer, Generic[Settings]):
 
     def inputs(self, experience: Experience) -> Tensor:
         """Each row's features, and then the global state if it needs one, standardised."""
-        parts = (experience.observations, experience.states)
-        return self.tensor(self.standardiser(np.hstack(parts) if self.needs_state else parts[0]))
+        parts = [experience.observations, experience.states][: 1 + self.needs_state]
+        self.standardiser.fit_once(parts)
+        mean, scale = self.tensor(self.standardiser.mean), self.tensor(self.standardiser.scale)
+        return torch.cat([self.tensor(it) for it in parts], 1).sub_(mean).mul_(scale)
 
     def pass_of(self, model: Model[Members], inputs: Tensor, experience: Experience) -> Pass:
         return Pass(

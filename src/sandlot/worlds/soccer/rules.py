@@ -93,6 +93,7 @@ class SoccerRules(NamedTuple):
 
     def reset(self, seats: Records[Seat], legal: Flags, stream: Stream) -> None:
         begin_match(self.pitch)
+        scripted.draw_strangers(self.styles, stream.position)
         _pick_teams(self, stream)
         _kick_off(self, stream)
         self.sight.reset(self.pitch)
@@ -200,7 +201,7 @@ def _scripts_choice(game: SoccerRules, seat: int, script: int) -> int:
     if len(game.candidates) and mind.occasion != Occasion.ATTACK:
         return AS_USUAL
     reading = reading_of(game, seat)
-    if script == scripted.PLANNERS:
+    if script < scripted.BEST_PAID and game.styles[script].plans:
         return planning.best_chain(known, reading, candidates_of(game, seat))
     return scripted.choose(known, reading, mind, script, game.styles, game.matrix)
 

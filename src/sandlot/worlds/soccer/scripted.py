@@ -1,10 +1,14 @@
 """The scripted teams. Each weighs the six actions in its own way, and has its own tactics."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from sandlot.engines.rcss.areas import HALF_LENGTH, attack
 from sandlot.jit.decorators import inline, kernel
 from sandlot.jit.records import Doubles, Record, Records
+from sandlot.maths.streams import scramble
 from sandlot.worlds.football.snapshot import Snapshot
 from sandlot.worlds.soccer.conduct import usual_stance
 from sandlot.worlds.soccer.mind import Attack, Mind, Occasion
@@ -32,6 +36,8 @@ class Style(Record):
     shot_margin: float = 0.71
     clear_below: float = -0.73
     """In its own third, it clears when no action has this much merit."""
+    plans: bool = False
+    """It searches chains of actions instead."""
 
 
 TEAMS: dict[str, dict[str, float]] = {
@@ -51,19 +57,23 @@ TEAMS: dict[str, dict[str, float]] = {
         "tackles_within": 99.0,
     },
     "planners": {
-        "front_width": 30.0,
-        "front_narrowing": 16.0,
-        "front_attacking": 30.0,
-        "front_defending": 14.0,
+        "plans": True,
+        "push": 0.0,
+        "front_width": 32.0,
+        "front_narrowing": 14.0,
+        "front_attacking": 34.0,
+        "front_defending": 9.0,
+        "middle_attacking": 8.0,
         "marking": 0.0,
         "helps_within": 0.0,
         "tackles_within": 99.0,
-        "tackling": 0.8,
-        "keeper_out": 3.0,
+        "keeper_out": 3.2,
     },
+    "strangers": {},
 }
-PLANNERS = list(TEAMS).index("planners")
-"""They search chains of actions, and so need the full controls."""
+FOR_FULL_CONTROLS = ("planners", "strangers")
+_STRANGERS, _FIRST_MIXTURE = list(TEAMS).index("strangers"), len(TEAMS)
+_MIXTURES, _MIXED = 128, ("hand-coded", "hand-coded", "planners", "planners", "wingers")
 BEST_PAID = len(TEAMS)
 _ALWAYS = BEST_PAID + 1
 SCRIPTS = {
@@ -73,12 +83,31 @@ SCRIPTS = {
 }
 
 
-def new_styles() -> Records[Style]:
-    styles = Style.many(len(TEAMS), tactics=Tactics.one())
+def new_styles(*, with_mixtures: bool) -> Records[Style]:
+    """Those of `TEAMS`, and then any from which the strangers draw theirs."""
+    styles = Style.many(len(TEAMS) + _MIXTURES * with_mixtures, tactics=Tactics.one())
     for style, changes in zip(styles, TEAMS.values()):
         for name, value in changes.items():
             setattr(style if hasattr(Style, name) else style.tactics, name, value)
+    if with_mixtures:
+        _mix(np.asarray(styles))
     return styles
+
+
+def _mix(styles: NDArray[Any]) -> None:
+    """Each tactic is one of several teams', changed by up to a fifth."""
+    rng, mixtures = np.random.default_rng(0), styles[_FIRST_MIXTURE:]
+    parents = styles[[list(TEAMS).index(name) for name in _MIXED]]
+    mixtures["plans"] = rng.random(_MIXTURES) < 0.5
+    for name in Tactics.dtype.names or ():
+        values = rng.choice(parents["tactics"][name], _MIXTURES)
+        mixtures["tactics"][name] = values * rng.uniform(0.8, 1.2, _MIXTURES)
+
+
+@inline
+def draw_strangers(styles: Records[Style], key: int) -> None:
+    if len(styles) > _FIRST_MIXTURE:
+        styles[_STRANGERS] = styles[_FIRST_MIXTURE + scramble(key) % _MIXTURES]
 
 
 @inline

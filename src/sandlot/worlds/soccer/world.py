@@ -71,7 +71,9 @@ def _papers_role(defending: bool) -> Role:
     if defending:
         stances = (it.name.lower().replace("_", " ") for it in Defence)
         actions = [f"{action}; defending, {it}" for action, it in zip(actions, stances)]
-    scripts = {name: it for name, it in scripted.SCRIPTS.items() if it != scripted.PLANNERS}
+    scripts = {
+        key: it for key, it in scripted.SCRIPTS.items() if key not in scripted.FOR_FULL_CONTROLS
+    }
     states = len(senses.STATES) * (1 + defending)
     return Role("player", senses.FEATURES, tuple(actions), states, scripts)
 
@@ -162,7 +164,7 @@ class Soccer(World):
         return Defaults("ppo", _FOR_FULL_CONTROLS, 20_000_000, 100, 256, copy_episodes=1000)
 
     def hint_for(self, player: str) -> str:
-        return " The planners need world.controls=full." * (player == "planners")
+        return f" The {player} need world.controls=full." * (player in scripted.FOR_FULL_CONTROLS)
 
     def global_features(self) -> tuple[Feature, ...]:
         return global_state.FEATURES if self.controls == "full" else ()
@@ -200,7 +202,7 @@ class Soccer(World):
             sight=new_sight(pitch, self.sight, is_gaussian=True),
             minds=minds,
             tactics=Tactics.many(2),
-            styles=scripted.new_styles(),
+            styles=scripted.new_styles(with_mixtures=self.controls == "full"),
             races=Racing.many(4 * size),
             candidates=Candidate.many(2 * size * MOST * (self.controls == "full")),
         )

@@ -102,9 +102,7 @@ class PPOTrainer(DeepTrainer[PPO]):
             trace = experience.rewards, experience.discounts, experience.deciding
             return lambda_returns(values, *trace, settings.trace_decay)
         steps = TeamSteps.of(experience, self.team.members, settings.gamma)
-        means = (np.bincount(steps.of_row, values) / np.bincount(steps.of_row)).astype(np.float32)
-        trace = steps.rewards, steps.discounts, steps.goes_on
-        return lambda_returns(means, *trace, settings.trace_decay)[steps.of_row]
+        return steps.returns(values, settings.trace_decay)
 
     def _fit_actor(
         self,
