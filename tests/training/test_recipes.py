@@ -125,6 +125,8 @@ def test_a_shipped_recipe_is_found_by_name():
         train("keepaway", recipe="imitatoin")
     for world in sandlot.catalogue()["worlds"]:
         for name in recipes.shipped(world):
-            short = {"time_limit": 50, "rounds": 1} if name == "best" else {}
+            is_duel = (world, name) == ("tanks", "best")
+            short = {"half_seconds": 10} if world == "soccer" else {}
+            short |= {"time_limit": 50, "rounds": 1} if is_duel else {}
             run = train(world, recipe=name, ticks=100, **short)
-            assert run.plan.learner.name == ("hindsight" if name == "best" else "ppo")
+            assert run.plan.learner.name == ("hindsight" if is_duel else "ppo")

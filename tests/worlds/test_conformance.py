@@ -39,6 +39,12 @@ class Trial(NamedTuple):
     """Settings that keep the trials short."""
     switches: tuple = ()
     """Changes under which other settings gain or lose their effect."""
+    apart: tuple = ((),)
+    """Each trial of the other values leaves out one of these groups, which the rest rule out."""
+
+    def variants(self):
+        others = self.other_values | {"time_limit": 300}
+        return [{}, *({key: others[key] for key in others.keys() - set(it)} for it in self.apart)]
 
 
 TRIALS = {
@@ -103,6 +109,7 @@ TRIALS = {
             "time_limit": 20,
         },
         solved_above=0.6,
+        apart=(("senses",),),
         twin_seats=[[0, 1]],
     ),
     "soccer": Trial(
@@ -110,6 +117,8 @@ TRIALS = {
             "team_size": 11,
             "sight": "limited",
             "player_types": False,
+            "controls": "full",
+            "off_ball": True,
             "reward": "goals",
             "matrix": "1 2 3 4 5 6\n" * 6,
             "progress_reward": 1,
@@ -121,14 +130,14 @@ TRIALS = {
         solved_above=-0.3,
         twin_seats=[[0, 4], [1, 5], [3, 7]],
         small={"team_size": 4, "half_seconds": 25},
-        switches=({"reward": "goals"},),
+        switches=({"reward": "goals"}, {"controls": "full"}),
+        apart=(("controls", "off_ball"), ("reward", "matrix", "defending")),
     ),
 }
 VARIANTS = [
-    pytest.param(name, changes, id=f"{name}-{label}")
+    pytest.param(name, changes, id=f"{name}-{number}")
     for name, trial in TRIALS.items()
-    for label, changes in (("usual", {}), ("other", trial.other_values | {"time_limit": 300}))
-    for changes in [changes | ({"senses": "features"} if "senses" in changes else {})]
+    for number, changes in enumerate(trial.variants())
 ]
 
 

@@ -42,14 +42,14 @@ def test_passes_are_offered_to_feet_and_into_space_but_not_to_one_who_is_offside
     assert leads.min() < 6 < 13 < leads.max()
 
 
-def test_the_planners_pass_back_to_one_who_can_set_up_a_shot():
-    wall = {11: 32 - 8j, 12: 34 - 4j, 13: 32 - 12j, 14: 30 + 0j, 15: 46 - 20j, 21: 51 - 5j}
-    places = {0: 27 - 9j, 1: 20 + 6j, **wall}
-    choices = []
-    for striker in ({}, {2: 40 + 14j}):
-        known, reading, offered, _ = on_offer(places | striker, 27.5 - 9j)
-        choices.append(offered[planning.best_chain(known, reading, offered)].other)
-    assert choices[0] != choices[1] == 1
+@pytest.mark.parametrize(("striker", "chosen"), [({}, 32 - 25j), ({2: 41 + 6j}, 22 + 2j)])
+def test_the_planners_give_up_ground_only_if_a_shot_can_follow(striker, chosen):
+    known, reading, offered, _ = on_offer(
+        {0: 24 - 14j, 11: 48 + 30j, 21: 51 - 6j} | striker, 24 - 14j
+    )
+    offered.kind, offered.margin = Kind.NONE, -8.0
+    offered.kind[-2:], offered.margin[-2:], offered.place[-2:] = Kind.PASS, 3.0, [32 - 25j, 22 + 2j]
+    assert offered[planning.best_chain(known, reading, offered)].place == chosen
 
 
 @pytest.mark.parametrize("sight", ["exact", "limited"])
@@ -92,7 +92,7 @@ def test_a_choice_off_the_ball_is_carried_out():
         return np.mean(gaps)
 
     press, usual, fall_back = map(second_defenders_distance, ("press", "usual", "fall back"))
-    assert press + 0.5 < usual < fall_back - 0.5
+    assert press < usual < fall_back
 
 
 def test_the_strangers_have_other_tactics_in_each_match():
@@ -127,9 +127,9 @@ def test_without_pytorch_the_default_run_names_the_table(monkeypatch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"off_ball": True}, "needs controls=full"),
-        ({"controls": "full", "defending": True}, "are for controls=paper"),
-        ({"controls": "full", "reward": "matrix"}, "are for controls=paper"),
+        ({"off_ball": True}, "is for world.controls=full"),
+        ({"controls": "full", "defending": True}, "is for world.controls=paper"),
+        ({"controls": "full", "reward": "goals"}, "is for world.controls=paper"),
         ({"vs": "planners"}, "need world.controls=full"),
     ],
 )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from sandlot.core.player import Learner
 from sandlot.deploy.rcssserver.coach import coach
 from sandlot.deploy.rcssserver.connections import (
     HOST,
@@ -18,6 +19,7 @@ from sandlot.deploy.rcssserver.visitor import Visit, Visitor
 from sandlot.errors import SandlotError, checked_count
 from sandlot.evaluation.evaluation import MOST_EPISODES, Match
 from sandlot.files.whole import PathLike
+from sandlot.learners.deep.ppo.settings import PPO
 from sandlot.runs.plan import Plan
 from sandlot.runs.run import load, refuse_taken
 from sandlot.runs.sources import Source, source_of
@@ -90,6 +92,15 @@ def _learning(match: Match, episodes: int, out: PathLike | None) -> Session:
         refuse_taken(Path(out))
     setup = match.setup.changed({"episodes": episodes, "init": str(Path(match.player).resolve())})
     return Session(
-        Plan(match.world, load(match.player, match.world.name).plan.learner.continued(), setup),
+        Plan(match.world, _learner_of(match), setup),
         in_loop=True,
     )
+
+
+def _learner_of(match: Match) -> Learner:
+    """A client knows neither the true state nor what its whole team has earned."""
+    learner = load(match.player, match.world.name).plan.learner.continued()
+    if not isinstance(learner, PPO):
+        return learner
+    is_central = learner.central_critic and not match.world.global_features()
+    return learner.changed({"central_critic": is_central, "team_reward": False})

@@ -66,7 +66,8 @@ def keep_goal(known: Snapshot, reading: Reading, tactics: Tactics, in_play: bool
     if length(spot - me.position - me.velocity) > 0.3 + 0.015 * length(ball.position - spot):
         return shuffle(parameters, me, spot)
     # Side on, it covers the goal's width fastest. Its neck can still find the ball.
-    across = complex(0.2 * attack(me.side), math.copysign(0.98, (ball.position - me.position).imag))
+    way = tactics.keeper_facing * (ball.position - me.position).imag
+    across = complex(0.2 * attack(me.side), math.copysign(0.98, way))
     if abs((ball.position - me.position).imag) < 4.0 and abs(me.facing.imag) > 0.9:
         return WAIT
     return WAIT if dot(me.facing, across) > 0.97 else turn_towards(me, me.position + 10.0 * across)
@@ -79,11 +80,12 @@ def _station(me: Footballer, goal: complex, ball: complex, tactics: Tactics) -> 
     foot = goal + _POST * ((other - one) / (one + other))
     # It comes out to narrow the angle, except for a ball on the wing, which may be crossed.
     squareness = abs(with_length(ball - foot, 1.0).real)
-    out = max(tactics.keeper_out * squareness**2, 0.8)
+    out = max(tactics.keeper_out * squareness**2, tactics.keeper_least_out)
     spot = foot + with_length(ball - foot, min(out, 0.6 * length(ball - foot)))
     depth = max(attack(me.side) * (spot.real - goal.real), 0.7)
     widest = 7.7 - clamp(0.3 * (length(ball - spot) - 9.0), 0.0, 1.9)
-    return complex(goal.real + attack(me.side) * depth, clamp(spot.imag, -widest, widest))
+    across = clamp(spot.imag + tactics.keeper_lean * ball.imag, -widest, widest)
+    return complex(goal.real + attack(me.side) * depth, across)
 
 
 @kernel

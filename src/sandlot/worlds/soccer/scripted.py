@@ -67,7 +67,10 @@ TEAMS: dict[str, dict[str, float]] = {
         "marking": 0.0,
         "helps_within": 0.0,
         "tackles_within": 99.0,
-        "keeper_out": 3.2,
+        "keeper_out": 4.0,
+        "keeper_least_out": 3.8,
+        "keeper_lean": 0.2,
+        "keeper_facing": -1.0,
     },
     "strangers": {},
 }

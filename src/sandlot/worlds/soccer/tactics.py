@@ -28,6 +28,12 @@ class Tactics(Record):
     fouls_beyond: float = 30.0
     """Nearer to its goal, a free kick is too dangerous."""
     keeper_out: float = 9.5
+    keeper_least_out: float = 0.8
+    """Metres from its line, for a ball in the middle and for one on the wing."""
+    keeper_lean: float = 0.0
+    """The share of the ball's way across the pitch by which it favours the near post."""
+    keeper_facing: float = 1.0
+    """If negative, it stands facing the far post, and so is quicker to a shot there."""
     back_line: float = -10.1
     back_slope: float = 0.53
     """The defenders stand at `back_line`, and this share of the ball's way up the pitch."""

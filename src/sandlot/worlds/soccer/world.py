@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from sandlot.core.role import Role
 from sandlot.core.scene import Backdrop, Shape
@@ -40,6 +40,7 @@ _BLACKBOARD = {
     "shared": True,
     "exploration": "epsilon-greedy",
 }
+_ONLY_THE_PAPERS = {"reward", "matrix", "defending"}
 _FOR_FULL_CONTROLS: dict[str, dict[str, Any]] = {
     "imitate": {"network": "attention", "hidden": (64,), "replay": 30_000, "ticks": 1_000_000},
     "ppo": {
@@ -120,7 +121,7 @@ class Soccer(World):
     off_ball: bool = False
     """With the full controls, players near the ball also choose their runs, and how to defend."""
     reward: Literal["matrix", "goals"] = "matrix"
-    """With the paper's controls, the matrix may pay each choice. Else a goal is 1, or -1."""
+    """With the paper's controls, the matrix may pay each choice. Otherwise goals are paid."""
     matrix: str = REWARDS
     """Six rows, for the states, of six rewards, for the actions; or a file that holds them."""
     progress_reward: float = Field(0.0, ge=-1000.0, le=1000.0)
@@ -139,23 +140,10 @@ class Soccer(World):
     def _read_matrix(cls, given: str) -> str:
         return matrix_text(parse_matrix(text_or_file(given), headings.STATES, headings.ACTIONS))
 
-    @model_validator(mode="before")
-    @classmethod
-    def _pay_full_controls_for_goals(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return {"reward": "goals", **given} if given.get("controls") == "full" else given
-
-    @model_validator(mode="after")
-    def _fits_together(self) -> Self:
-        if self.controls == "paper" and self.off_ball:
-            raise ValueError("off_ball needs controls=full. The paper's controls have defending.")
-        if self.controls == "full" and (self.defending or self.reward == "matrix"):
-            raise ValueError("defending and reward=matrix are for controls=paper.")
-        return self
-
     @classmethod
     def settings_to_train(cls, given: Mapping[str, Any], learner: str | None) -> dict[str, Any]:
         """A network gets the full controls, unless a setting speaks of the paper's."""
-        is_papers = given.get("reward") == "matrix" or given.keys() & {"matrix", "defending"}
+        is_papers = given.keys() & _ONLY_THE_PAPERS
         return {"controls": "full"} if learner in (None, "ppo", "imitate") and not is_papers else {}
 
     def usual(self) -> Defaults:
@@ -182,15 +170,16 @@ class Soccer(World):
 
     def new_rules(self) -> SoccerRules:
         size, minds = self.team_size, new_minds([self.team_size] * 2)
+        is_full = self.controls == "full"
         pitch = new_pitch(Parameters.one(half_time=self.half_seconds), size, size)
         for player, mind in zip(pitch.players, minds):
             player.goalie = mind.line == Line.GOAL
         settings = SoccerSettings.one(
-            paid_by_matrix=self.reward == "matrix",
+            paid_by_matrix=self.reward == "matrix" and not is_full,
             progress_reward=self.progress_reward,
             imitation_reward=self.imitation_reward,
-            defending=self.defending,
-            off_ball=self.off_ball,
+            defending=self.defending and not is_full,
+            off_ball=self.off_ball and is_full,
         )
         return SoccerRules(
             settings=settings,
@@ -202,9 +191,9 @@ class Soccer(World):
             sight=new_sight(pitch, self.sight, is_gaussian=True),
             minds=minds,
             tactics=Tactics.many(2),
-            styles=scripted.new_styles(with_mixtures=self.controls == "full"),
+            styles=scripted.new_styles(with_mixtures=is_full),
             races=Racing.many(4 * size),
-            candidates=Candidate.many(2 * size * MOST * (self.controls == "full")),
+            candidates=Candidate.many(2 * size * MOST * is_full),
         )
 
     def lessons(self) -> tuple[Lesson, ...]:
@@ -212,8 +201,16 @@ class Soccer(World):
         return (Lesson(self.changed({"imitation_reward": 1.0}), self),)
 
     def idle_settings(self, readers: Readers) -> dict[str, str]:
+        if self.controls == "full":
+            papers = _ONLY_THE_PAPERS - (
+                {"matrix"} if readers.may_play(scripted.BEST_PAID) else set()
+            )
+            return dict.fromkeys(sorted(papers), "it is for world.controls=paper")
         unread = self.reward != "matrix" and not readers.may_play(scripted.BEST_PAID)
-        return idle_if(unread, "it is for world.reward=matrix, or the team best-paid", "matrix")
+        return {
+            **idle_if(unread, "it is for world.reward=matrix, or the team best-paid", "matrix"),
+            "off_ball": "it is for world.controls=full",
+        }
 
     def backdrop(self) -> Backdrop:
         return scene.backdrop()
