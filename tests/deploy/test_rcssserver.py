@@ -218,6 +218,14 @@ def test_a_network_learns_on_a_server_and_its_run_goes_on_in_the_simulator(learn
     assert sandlot.resume("more", ticks=500).curve()["ticks"][-1] >= 500
 
 
+def test_the_default_soccer_run_goes_on_on_a_server_without_the_true_state():
+    pytest.importorskip("torch")
+    start = train("soccer", episodes=1, team_size=3, half_seconds=5, settings={"learner.batch": 2})
+    visit("soccer", player=start, learn=True, out="more")
+    learner = sandlot.load("more").plan.learner
+    assert (learner.central_critic, learner.team_reward) == (False, False)
+
+
 def test_a_learner_that_needs_the_simulator_is_refused_on_a_server():
     pytest.importorskip("torch")
     start = train("keepaway", "vdn", episodes=1)

@@ -56,4 +56,5 @@ def _flattened(fields: tuple[Any, ...]) -> Iterator[float]:
 @compiles_to(lambda fields, array: _write(fields, array))
 def write(fields: tuple[Any, ...], array: Floats) -> None:
     """`fields` is a NamedTuple of numbers, and of more such tuples. `array` has room for them."""
-    array[:] = list(_flattened(fields))
+    numbers = list(_flattened(fields))
+    array[: len(numbers)] = numbers

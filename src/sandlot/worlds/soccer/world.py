@@ -122,7 +122,7 @@ class Soccer(World):
     """With the full controls, players near the ball also choose their runs, and how to defend."""
     reward: Literal["matrix", "goals"] = "matrix"
     """With the paper's controls, the matrix may pay each choice. Otherwise goals are paid."""
-    matrix: str = REWARDS
+    matrix: str = Field(REWARDS, validate_default=True)
     """Six rows, for the states, of six rewards, for the actions; or a file that holds them."""
     progress_reward: float = Field(0.0, ge=-1000.0, le=1000.0)
     """Shaping, for everyone: for each metre that the ball moves up the pitch in open play."""
@@ -149,7 +149,7 @@ class Soccer(World):
     def usual(self) -> Defaults:
         if self.controls == "paper":
             return super().usual()
-        return Defaults("ppo", _FOR_FULL_CONTROLS, 20_000_000, 100, 256, copy_episodes=1000)
+        return Defaults("ppo", _FOR_FULL_CONTROLS, 15_000_000, 100, 256, copy_episodes=1000)
 
     def hint_for(self, player: str) -> str:
         return f" The {player} need world.controls=full." * (player in scripted.FOR_FULL_CONTROLS)
