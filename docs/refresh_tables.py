@@ -17,7 +17,7 @@ MARKED = re.compile(r"(<!-- (\w+) ([\w -]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 def rows_for(kind: str, name: str, role: str = "") -> list[tuple[object, ...]]:
     if kind == "learner":
         return settings_rows(name, *role.split())
-    described = sandlot.describe(name, world_class(name).default_learner)
+    described = sandlot.describe(name)
     if kind == "settings":
         settings = described["settings"].items()
         rows = [(f"`{key}`", shown(it["value"]), it["about"]) for key, it in settings]

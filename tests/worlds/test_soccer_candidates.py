@@ -8,7 +8,7 @@ from helpers import train
 from sandlot.engines.rcss.pitch import Mode, face, put
 from sandlot.runs.plan import Plan, layered
 from sandlot.worlds.football.sight import snapshot
-from sandlot.worlds.soccer import candidates, planning
+from sandlot.worlds.soccer import offers, planning
 from sandlot.worlds.soccer.candidates import MOST, Candidate, Kind
 from sandlot.worlds.soccer.mind import Occasion
 from sandlot.worlds.soccer.observations import CHOICES
@@ -29,7 +29,7 @@ def on_offer(places, ball):
     known, mind = snapshot(rules.sight, rules.pitch, 0), rules.minds[0]
     mind.occasion, reading = Occasion.ATTACK, read_game(known, rules.pitch.play)
     offered, legal = Candidate.many(MOST), np.zeros(MOST, bool)
-    candidates.offer(known, reading, mind, rules.tactics[0], offered, legal)
+    offers.offer(known, reading, mind, rules.tactics[0], offered, legal)
     return known, reading, offered, legal
 
 

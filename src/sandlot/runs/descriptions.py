@@ -9,7 +9,7 @@ from sandlot.core.settings import Settings
 from sandlot.files.own_code import Nameable, table_of
 from sandlot.files.whole import PathLike
 from sandlot.runs.catalogue import LEARNERS, STUDIES, WORLDS, learner_class, world_class
-from sandlot.runs.plan import Plan, layered, read_config, typed
+from sandlot.runs.plan import Plan, layered, read_config, typed, world_from
 from sandlot.runs.sources import scripted_names
 
 
@@ -35,7 +35,10 @@ def describe(
 ) -> dict[str, Any]:
     """A world's settings, seats, features, actions and metrics, and its learner's settings."""
     asked = {"world": table_of(world, world_settings), "learner": table_of(learner)}
-    plan = Plan.resolve(layered(read_config(config), typed(layered(settings or {}, asked))))
+    tree = layered(read_config(config), typed(layered(settings or {}, asked)))
+    if "name" not in tree.get("learner", {}):  # the world as `eval` has it, and not as `train`
+        tree = layered(tree, {"learner.name": world_from(tree).usual().learner})
+    plan = Plan.resolve(tree)
     roles = {
         role.name: {
             "seats": [n for n, place in enumerate(plan.world.places()) if place.role == role],

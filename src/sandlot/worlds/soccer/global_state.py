@@ -12,7 +12,7 @@ from sandlot.jit.records import Floats
 from sandlot.maths.geometry import clamp, length, square
 from sandlot.worlds.football.snapshot import Snapshot, nearest
 from sandlot.worlds.soccer.margins import lane_margin
-from sandlot.worlds.soccer.observations import (
+from sandlot.worlds.soccer.measures import (
     MARGIN,
     NEAR,
     Pair,

@@ -7,7 +7,6 @@ import math
 from typing import Annotated, NamedTuple
 
 from sandlot.core.spaces import Candidates, Entities, Feature, Vector, features_of
-from sandlot.engines.rcss.areas import HALF_LENGTH, HALF_WIDTH, attack
 from sandlot.engines.rcss.pitch import NOBODY, OFF_THE_PITCH
 from sandlot.jit.decorators import inline, kernel, routine
 from sandlot.jit.fields import write
@@ -19,39 +18,28 @@ from sandlot.worlds.football.snapshot import Snapshot, nearest
 from sandlot.worlds.soccer.candidates import MOST, Candidate, Kind
 from sandlot.worlds.soccer.defending import tackle_probability
 from sandlot.worlds.soccer.margins import lane_margin
+from sandlot.worlds.soccer.measures import (
+    FAR,
+    MARGIN,
+    NEAR,
+    Pair,
+    flag,
+    frame_of,
+    metres,
+    offset_features,
+    offset_in,
+    place_features,
+    place_in,
+    shot_margin_within_range,
+    space_ahead,
+    ticks,
+)
 from sandlot.worlds.soccer.mind import Line, Mind, Occasion
 from sandlot.worlds.soccer.reading import Reading
-from sandlot.worlds.soccer.teams import opponents, seats_of
-from sandlot.worlds.soccer.worth import is_in_range, shot_margin_from, worth
+from sandlot.worlds.soccer.teams import seats_of
+from sandlot.worlds.soccer.worth import worth
 
-NEAR, _FAR, _OLD, MARGIN, _GAIN = 12.0, 30.0, 10, 6.0, 60.0
-
-
-def flag(name: str) -> Feature:
-    return Feature(name, "0 or 1", 0, 1, 0.5)
-
-
-def metres(name: str, low: float, high: float) -> Feature:
-    return Feature(name, "m", low, high, (high - low) / 8.0)
-
-
-def ticks(name: str, low: float, high: float) -> Feature:
-    return Feature(name, "ticks", low, high, (high - low) / 8.0)
-
-
-def place_features(name: str) -> tuple[Feature, Feature]:
-    x, y = (
-        metres(f"{name} x", -HALF_LENGTH, HALF_LENGTH),
-        metres(f"{name} y", -HALF_WIDTH, HALF_WIDTH),
-    )
-    return x, y
-
-
-def offset_features(name: str) -> tuple[Feature, Feature]:
-    return metres(f"{name} ahead", -_FAR, _FAR), metres(f"{name} outwards", -_FAR, _FAR)
-
-
-Pair = tuple[float, float]
+_OLD, _GAIN = 10, 60.0
 
 
 class Situation(NamedTuple):
@@ -67,7 +55,7 @@ class Situation(NamedTuple):
     ours: Annotated[float, ticks("its side's time to the ball", 0, 20)]
     theirs: Annotated[float, ticks("the opponents' time to the ball", 0, 20)]
     pressure: Annotated[float, metres("nearest opponent to the ball", 0, NEAR)]
-    offside_room: Annotated[float, metres("offside line beyond the ball", 0, _FAR)]
+    offside_room: Annotated[float, metres("offside line beyond the ball", 0, FAR)]
     tackle: Annotated[float, Feature("chance of a tackle", "share", 0, 1, 0.3)]
 
 
@@ -75,7 +63,7 @@ class Other(NamedTuple):
     is_mate: Annotated[bool, flag("a team-mate")]
     is_goalie: Annotated[bool, flag("a goalkeeper")]
     place: Annotated[Pair, *offset_features("from self,")]
-    distance: Annotated[float, metres("distance", 0, _FAR)]
+    distance: Annotated[float, metres("distance", 0, FAR)]
     age: Annotated[float, ticks("since it was seen", 0, _OLD)]
 
 
@@ -83,8 +71,8 @@ class Prospect(NamedTuple):
     """Of a candidate. In defence, the margins and the gain are the opponents'."""
 
     place: Annotated[Pair, *place_features("place")]
-    advance: Annotated[float, metres("advance", -_FAR, _FAR)]
-    distance: Annotated[float, metres("distance", 0, _FAR)]
+    advance: Annotated[float, metres("advance", -FAR, FAR)]
+    distance: Annotated[float, metres("distance", 0, FAR)]
     gain: Annotated[float, metres("gain", -_GAIN, _GAIN)]
     margin: Annotated[float, ticks("margin", -MARGIN, MARGIN)]
     close_margin: Annotated[float, ticks("margin, where it is close", -1, 2)]
@@ -129,7 +117,7 @@ def sense(
         other = known.players[index]
         if index != known.me and other.position != OFF_THE_PITCH:
             gap, age = other.position - me.position, min(other.age, _OLD)
-            place, distance = offset_in(frame, gap), min(length(gap), _FAR)
+            place, distance = offset_in(frame, gap), min(length(gap), FAR)
             seen = Other(other.side == me.side, other.goalie, place, distance, age)
             write((1.0, seen), features[row:])
             row += _OTHER_WIDTH
@@ -139,29 +127,6 @@ def sense(
             unseen = sight.unseen_for(known.me, candidate.place - me.position)
             own[candidate.kind] = 1.0
             write(_prospect(known, reading, mind, candidate, frame, unseen), own[_KIND_COUNT:])
-
-
-@inline
-def frame_of(side: int, ball: complex) -> complex:
-    """The signs for x and for y."""
-    return complex(attack(side), math.copysign(1.0, ball.imag))
-
-
-@inline
-def place_in(frame: complex, place: complex) -> Pair:
-    x, y = frame.real * place.real, frame.imag * place.imag
-    return clamp(x, -HALF_LENGTH, HALF_LENGTH), clamp(y, -HALF_WIDTH, HALF_WIDTH)
-
-
-@inline
-def offset_in(frame: complex, gap: complex) -> Pair:
-    return clamp(frame.real * gap.real, -_FAR, _FAR), clamp(frame.imag * gap.imag, -_FAR, _FAR)
-
-
-@kernel
-def shot_margin_within_range(known: Snapshot, place: complex) -> float:
-    is_possible = is_in_range(known, place)
-    return clamp(shot_margin_from(known, place), -MARGIN, MARGIN) if is_possible else -MARGIN
 
 
 @inline
@@ -181,7 +146,7 @@ def _situation(known: Snapshot, reading: Reading, mind: Mind, frame: complex) ->
         ours=min(reading.ours.cycles, 20),
         theirs=min(reading.theirs.cycles, 20),
         pressure=min(length(rival.position - ball), NEAR),
-        offside_room=clamp(reading.ours.offside - frame.real * ball.real, 0.0, _FAR),
+        offside_room=clamp(reading.ours.offside - frame.real * ball.real, 0.0, FAR),
         tackle=tackle_probability(known, False),
     )
 
@@ -197,7 +162,7 @@ def _prospect(
     return Prospect(
         place=place_in(frame, place),
         advance=offset_in(frame, gap)[0],
-        distance=min(length(gap), _FAR),
+        distance=min(length(gap), FAR),
         gain=clamp(gain, -_GAIN, _GAIN),
         margin=clamp(margin, -MARGIN, MARGIN),
         close_margin=clamp(margin, -1.0, 2.0),
@@ -239,18 +204,6 @@ def _shortfall(known: Snapshot, candidate: Candidate) -> float:
     aim = with_length(candidate.way, 1.0)
     at_once = hardest_kick(aim, known.ball.velocity, hardest_push(known))
     return clamp(length(candidate.way) - at_once, 0.0, 2.0)
-
-
-@kernel
-def space_ahead(known: Snapshot, place: complex) -> float:
-    """Within 60 degrees of the way to the goal."""
-    goal = attack(known.players[known.me].side) * HALF_LENGTH
-    way, least = with_length(goal - place, 1.0), (2.0 * NEAR) ** 2
-    for other in opponents(known):
-        gap = other.position - place
-        along = dot(way, gap)
-        least = min(least, square(gap)) if 4.0 * along * abs(along) > square(gap) else least
-    return math.sqrt(least)
 
 
 @kernel

@@ -28,8 +28,10 @@ from sandlot.worlds.soccer import (
     candidates,
     coaching,
     conduct,
+    errands,
     global_state,
     observations,
+    offers,
     planning,
     scripted,
     senses,
@@ -253,12 +255,10 @@ def _call_for_decisions(game: SoccerRules, seats: Records[Seat], legal: Flags) -
         reading, mind = reading_of(game, index), game.minds[index]
         deciding = conduct.must_decide(known, play, reading, mind, game.settings.defending)
         if game.settings.off_ball:
-            deciding = candidates.must_decide(known, play, reading, mind)
+            deciding = errands.must_decide(known, play, reading, mind)
         if deciding and len(game.candidates):
             tactics = game.tactics[natural(known.players[index].side)]
-            candidates.offer(
-                known, reading, mind, tactics, candidates_of(game, index), legal[index]
-            )
+            offers.offer(known, reading, mind, tactics, candidates_of(game, index), legal[index])
         seats[index].deciding = deciding
 
 

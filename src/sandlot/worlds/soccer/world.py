@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from sandlot.core.role import Role
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.settings import idle_if, text_or_file
 from sandlot.core.spaces import Feature
@@ -16,11 +15,12 @@ from sandlot.engines.rcss.pitch import new_pitch
 from sandlot.engines.rcss.player_types import TYPES, PlayerType
 from sandlot.files.matrices import matrix_text, parse_matrix
 from sandlot.worlds.football.sight import SightName, new_sight
-from sandlot.worlds.soccer import global_state, headings, observations, scene, scripted, senses
+from sandlot.worlds.soccer import global_state, headings, scene, scripted, senses
 from sandlot.worlds.soccer.candidates import MOST, Candidate
 from sandlot.worlds.soccer.coaching import Bench
 from sandlot.worlds.soccer.formation import new_minds
-from sandlot.worlds.soccer.mind import Attack, Defence, Line
+from sandlot.worlds.soccer.mind import Attack, Line
+from sandlot.worlds.soccer.roles import FULL_ROLE, papers_role
 from sandlot.worlds.soccer.rules import Ledger, Racing, SoccerRules, SoccerSettings
 from sandlot.worlds.soccer.tactics import Tactics
 
@@ -58,25 +58,6 @@ _FOR_FULL_CONTROLS: dict[str, dict[str, Any]] = {
         "greedy": True,
     },
 }
-_FULL_ROLE = Role.of(
-    "player",
-    [observations.SITUATION, observations.OTHERS],
-    [observations.CHOICES],
-    states=2 * len(senses.STATES),
-    scripts=scripted.SCRIPTS,
-)
-
-
-def _papers_role(defending: bool) -> Role:
-    actions = [it.name.lower().replace("_", " ") for it in Attack]
-    if defending:
-        stances = (it.name.lower().replace("_", " ") for it in Defence)
-        actions = [f"{action}; defending, {it}" for action, it in zip(actions, stances)]
-    scripts = {
-        key: it for key, it in scripted.SCRIPTS.items() if key not in scripted.FOR_FULL_CONTROLS
-    }
-    states = len(senses.STATES) * (1 + defending)
-    return Role("player", senses.FEATURES, tuple(actions), states, scripts)
 
 
 class Soccer(World):
@@ -161,7 +142,7 @@ class Soccer(World):
         return self.time_limit or max(10_000, 100 * self.half_seconds // 3)
 
     def places(self) -> tuple[Place, ...]:
-        role = _FULL_ROLE if self.controls == "full" else _papers_role(self.defending)
+        role = FULL_ROLE if self.controls == "full" else papers_role(self.defending)
         return tuple(
             Place(f"{team}_{self.team_size - index}", role, side)
             for side, team in enumerate(("left", "right"))
