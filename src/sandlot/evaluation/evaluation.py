@@ -29,7 +29,7 @@ from sandlot.runs.plan import (
     setup_from,
     world_from,
 )
-from sandlot.runs.run import Run, load
+from sandlot.runs.run import Run, brought_by_opponents, load
 from sandlot.runs.sources import LEAGUE, SELF, Source, brief, scripted_names, source_of
 from sandlot.runtime.game import Game, Purpose, count_cut_short
 from sandlot.runtime.loop import Episodes
@@ -127,14 +127,24 @@ def arrange_match(
         "vs": player_names(vs),
         "seats": {seat: named(occupant) for seat, occupant in (seats or {}).items()},
     }
-    for_training = ("learner", "ticks", "episodes", "init", "copy_episodes", "league_copies")
+    for_training = (
+        "learner",
+        "ticks",
+        "episodes",
+        "init",
+        "copy_episodes",
+        "league_copies",
+        "variants",
+    )
     for key in layered(settings or {}):
         if key in for_training:
             raise SandlotError(f"{key} is a setting for training, and has no effect here.")
     from_file = {
         key: value for key, value in read_config(config).items() if key not in for_training
     }
-    tree = layered(defaults, from_file, settings or {}, asked)
+    given = layered(from_file, settings or {}, asked)
+    defaults = defaults or brought_by_opponents(given)
+    tree = layered(defaults, given)
     resolved = world_from(tree)
     inherited = layered(defaults, idle.inherited_from(config))
     match = Match(resolved, setup_from(tree, resolved), name, inherited=inherited)
@@ -158,7 +168,7 @@ def _lined_up_as_trained(match: Match, run: Run, *, chose_vs: bool) -> Match:
     vs = setup.vs if chose_vs or world.default_opponent else trained.setup.vs
     setup, notes = setup.changed({"vs": vs, "seats": kept | setup.seats}), list(trained.notes)
     label = brief(match.player, world)
-    if not chose_vs and vs != trained.setup.vs:
+    if not chose_vs and not set(vs) <= set(trained.setup.vs):
         rivals = " or ".join(brief(name, world) for name in dict.fromkeys(trained.setup.vs))
         notes.append(f"{label} was trained against {rivals}, not {vs[0]}. --vs chooses.")
     if kept:

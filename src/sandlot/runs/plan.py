@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from sandlot.core.player import Learner, Team
 from sandlot.core.settings import Settings, idle_if
@@ -17,6 +18,7 @@ from sandlot.files.whole import PathLike, read_toml
 from sandlot.runs.catalogue import learner_class, world_class
 from sandlot.runs.formats import FORMAT
 from sandlot.runs.sources import LEAGUE, SELF, scripted_names
+from sandlot.runs.variants import MOST_VARIANTS, Variant
 from sandlot.runtime.game import FOREVER, LARGEST_SEED
 
 Tree: TypeAlias = dict[str, Any]
@@ -46,6 +48,8 @@ class RunSetup(Settings):
     """Who fills single seats, whatever `role` and `vs` say."""
     init: str | None = None
     """A run whose policy training starts from."""
+    variants: tuple[Variant, ...] = Field((), max_length=MOST_VARIANTS)
+    """A deep learner's episodes are shared evenly among these, in place of the run's own set-up."""
 
     @model_validator(mode="after")
     def _one_budget(self) -> Self:
@@ -139,7 +143,8 @@ class Plan:
 
     def players(self) -> list[str]:
         """Everyone who is named for a seat, or for advice."""
-        return [*self.setup.others(), *self.learner.advisors().values()]
+        in_variants = (name for it in self.setup.variants for name in it.others())
+        return [*self.setup.others(), *in_variants, *self.learner.advisors().values()]
 
     def own_code(self) -> list[str]:
         names = (self.world.name, self.learner.name, *self.learner.own_code(), *self.players())
@@ -149,7 +154,9 @@ class Plan:
         """With another name for each of `players`."""
         setup, advisors = self.setup, self.learner.advisors().items()
         seats = {seat: renamed(name) for seat, name in setup.seats.items()}
-        setup = setup.changed({"vs": list(map(renamed, setup.vs)), "seats": seats})
+        variants = [it.with_players(renamed) for it in setup.variants]
+        changes = {"vs": list(map(renamed, setup.vs)), "seats": seats, "variants": variants}
+        setup = setup.changed(changes)
         learner = self.learner.changed({setting: renamed(name) for setting, name in advisors})
         return replace(self, learner=learner, setup=setup)
 
@@ -161,8 +168,9 @@ class Plan:
         return replace(self, learner=self.learner.changed(changes)) if changes else self
 
     def tree(self) -> Tree:
+        unused = set() if self.setup.variants else {"variants"}
         return {
-            **self.setup.model_dump(mode="json", exclude_none=True),
+            **self.setup.model_dump(mode="json", exclude_none=True, exclude=unused),
             "world": {"name": self.world.name, **self.world.model_dump(mode="json")},
             "learner": {
                 "name": self.learner.name,
@@ -208,6 +216,8 @@ def setup_from(tree: Tree, world: World) -> RunSetup:
             raise unknown("setting", key, [*RunSetup.model_fields, *inner, "world", "learner"])
     if isinstance(given.get("vs"), str):
         given["vs"] = [given["vs"]]
+    if isinstance(variants := given.get("variants"), list | tuple):
+        given["variants"] = [_settled(it, n, world) for n, it in enumerate(variants, 1)]
     setup, roles = RunSetup.parse(given), world.roles()
     if (period := world.usual().copy_episodes) and {SELF, LEAGUE} & set(setup.vs):
         setup = RunSetup.parse({"copy_episodes": period, **given})
@@ -218,6 +228,15 @@ def setup_from(tree: Tree, world: World) -> RunSetup:
         raise SandlotError(f"{world.name} has no opposing seats for --vs. Fill one with --seat.")
     opponents = setup.vs or ((world.default_opponent,) if world.default_opponent else ())
     return setup.changed({"role": role, "vs": opponents})
+
+
+def _settled(variant: Any, number: int, world: World) -> Variant:
+    try:
+        if not isinstance(variant, Variant | Mapping):
+            raise SandlotError('It must be a table, such as {world.size = 25, vs = "random"}.')
+        return Variant.parse(dict(variant)).settled(world)
+    except SandlotError as error:
+        raise SandlotError(f"Variant {number} is at fault. {error}") from None
 
 
 def read_config(path: PathLike | None) -> Tree:
@@ -298,7 +317,18 @@ def imported(tree: Tree) -> Tree:
         "seats": {seat: named(str(it)) for seat, it in tree.get("seats", {}).items()},
     }
     names = {it: {**tree[it], "name": named(str(tree[it]["name"]))} for it in tables}
-    return typed(layered(tree | names, players))
+    return typed(with_variants_players(layered(tree | names, players), named))
+
+
+def with_variants_players(tree: Tree, renamed: Callable[[str], str]) -> Tree:
+    """A variant that cannot be read is left for `Plan.resolve` to refuse."""
+    with suppress(ValidationError):
+        variants = RunSetup.model_validate({"variants": tree.get("variants")}).variants
+        changed = (it.with_players(renamed) for it in variants)
+        return tree | {
+            "variants": [it.model_dump(mode="json", exclude_none=True) for it in changed]
+        }
+    return tree
 
 
 def _is_nameable(value: object) -> bool:

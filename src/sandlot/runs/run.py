@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import tomli_w
 
-from sandlot.core.player import Player, Team, Tensors
+from sandlot.core.player import Learner, Player, Team, Tensors
 from sandlot.core.role import Role
 from sandlot.core.tensors import checked
 from sandlot.core.world import World
@@ -30,8 +30,8 @@ from sandlot.jit.records import Doubles
 from sandlot.runs.curve import Curve, Stretches, curve_csv
 from sandlot.runs.formats import FORMAT, upgraded_notes, upgraded_tensors
 from sandlot.runs.history import History
-from sandlot.runs.plan import VERSIONED, Plan, layered, read_config, without
-from sandlot.runs.sources import located, refuse_if_shipped
+from sandlot.runs.plan import VERSIONED, Plan, Tree, layered, read_config, without
+from sandlot.runs.sources import is_shipped, located, refuse_if_shipped
 from sandlot.runs.standings import RoundStart, Standing
 
 if TYPE_CHECKING:
@@ -77,6 +77,13 @@ class Squad(NamedTuple):
             self.seats.index(seat) if seat in self.seats else turn % len(self.seats)
             for turn, seat in enumerate(seats)
         ]
+
+    def player(
+        self, learner: Learner, world: World, seats: Sequence[int]
+    ) -> tuple[Player, list[int]]:
+        """Frozen, for `seats` of `world`, with its member for each."""
+        team = Team.of(world, seats[0], len(self.seats))
+        return learner.frozen(team, self.tensors), self.members(seats)
 
 
 class Checkpoint(NamedTuple):
@@ -229,9 +236,8 @@ class Run:
     def player(self, world: World, seats: Sequence[int]) -> tuple[Player, list[int]]:
         """The frozen player for `seats` of `world`, and its member for each."""
         squad = self.squad_for(world, seats)
-        team = Team.of(world, seats[0], len(squad.seats))
         try:
-            return self.plan.learner.frozen(team, squad.tensors), squad.members(seats)
+            return squad.player(self.plan.learner, world, seats)
         except SandlotError as error:
             raise SandlotError(f"{self}: {error}") from None
 
@@ -296,6 +302,15 @@ def load(path: PathLike, world: str | None = None) -> Run:
         names = (it.get("name") for it in tree.values() if isinstance(it, dict))
         verdict = "cannot be opened" if any(is_own(str(it)) for it in names) else "is damaged"
         raise SandlotError(f"{settings} {verdict}. {error}") from None
+
+
+def brought_by_opponents(tree: Tree) -> Tree:
+    """A shipped opponent's world settings, for a player that brings none of its own."""
+    opponents, world = tree.get("vs", ()), tree.get("world", {}).get("name")
+    for name in opponents if isinstance(opponents, list | tuple) else [opponents]:
+        if is_shipped(str(name)) and located(str(name), world).parent.name == world:
+            return {"world": load(str(name), world).plan.tree()["world"]}
+    return {}
 
 
 def pastable(*words: str | Path) -> str:

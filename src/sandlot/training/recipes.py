@@ -3,8 +3,9 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,15 @@ from sandlot.errors import SandlotError, unknown
 from sandlot.files.folders import claimed
 from sandlot.files.whole import PathLike, write_whole
 from sandlot.runs.formats import FORMAT
-from sandlot.runs.plan import Plan, Tree, imported, layered, read_config, without
+from sandlot.runs.plan import (
+    Plan,
+    Tree,
+    imported,
+    layered,
+    read_config,
+    with_variants_players,
+    without,
+)
 from sandlot.runs.run import (
     CHECKPOINT,
     CURVE,
@@ -119,41 +128,37 @@ def _with(stages: list[Stage], asked: Tree) -> list[Stage]:
         share = ticks and max(1, ticks * tree["ticks"] // sum(filter(None, lengths)))
         tree = layered(imported(tree), common, {"ticks": share, "init": None if changed else init})
         earlier = {it.name for it in changed}
-        whole = {it: str(Path(it).resolve()) for it in _names(tree) - earlier if _is_stored(it)}
-        changed.append(Stage(name, _renamed(tree, whole)))
+        changed.append(Stage(name, _renamed(tree, partial(_resolved, earlier))))
     return changed
 
 
-def _is_stored(name: str) -> bool:
-    """A run or a table, which `resume` must find from any folder."""
-    return Path(name, SETTINGS).is_file() or (Path(name).is_file() and bool(Path(name).suffix))
+def _resolved(stages: set[str], name: str) -> str:
+    """`resume` must find a run or a table from any folder."""
+    path = Path(name)
+    is_stored = (path / SETTINGS).is_file() or (path.is_file() and path.suffix)
+    return str(path.resolve()) if is_stored and name not in stages else name
 
 
-def _names(tree: Tree) -> set[str]:
-    """Of its players, and its start."""
-    given = (
-        tree.get("init"),
-        tree.get("learner", {}).get("teacher"),
-        *tree.get("seats", {}).values(),
-    )
-    return {it for it in (*given, *tree.get("vs", ())) if isinstance(it, str)}
+def _renamed(tree: Tree, renamed: Callable[[str], str]) -> Tree:
+    """Its players, and its start."""
 
+    def new(name: object) -> str | None:
+        return renamed(name) if isinstance(name, str) else None
 
-def _renamed(tree: Tree, names: Mapping[str, str]) -> Tree:
     changes = {
-        "vs": [names.get(it, it) for it in tree.get("vs", ())] or None,
-        "seats": {seat: names.get(it) for seat, it in tree.get("seats", {}).items()},
-        "init": names.get(str(tree.get("init"))),
-        "learner.teacher": names.get(str(tree.get("learner", {}).get("teacher"))),
+        "vs": list(map(renamed, tree.get("vs", ()))) or None,
+        "seats": {seat: new(it) for seat, it in tree.get("seats", {}).items()},
+        "init": new(tree.get("init")),
+        "learner.teacher": new(tree.get("learner", {}).get("teacher")),
     }
-    return layered(tree, changes)
+    return with_variants_players(layered(tree, changes), renamed)
 
 
 def _placed(stages: list[Stage], folder: Path) -> Iterator[tuple[str, Path, Tree]]:
     """Each stage's name, its run folder, and its settings as `train` takes them."""
     paths: dict[str, str] = {}
     for name, tree in stages:
-        tree = _renamed(tree, paths)
+        tree = _renamed(tree, lambda it: paths.get(it, it))
         yield name, folder / STAGES / name, without(tree, ["init"] * (tree.get("init") is False))
         paths[name] = str((folder / STAGES / name).resolve())
 

@@ -1,10 +1,13 @@
 """Fills a training's seats: with trainers, from where they start, and with fixed players."""
 
 import logging
+import operator
+from collections.abc import Mapping
 from pathlib import Path
 
 from sandlot.core.player import Player, Team, Tensors, Trainer
 from sandlot.core.tensors import MisfitError
+from sandlot.core.world import World
 from sandlot.errors import SandlotError
 from sandlot.evaluation.seating import fixed_player, seat_players
 from sandlot.learners.classic.q_table import QLearning
@@ -18,8 +21,8 @@ from sandlot.runs.run import Checkpoint, Squad, load
 from sandlot.runs.sources import Source, source_of
 from sandlot.runtime.batch import script_of
 from sandlot.runtime.random_player import RANDOM
-from sandlot.training.league import League, is_copy
-from sandlot.training.rounds import Advisor, Side
+from sandlot.training.league import League, is_copy, opponents_of
+from sandlot.training.venues import Advisor, Side, Venue
 
 log = logging.getLogger("sandlot.train")
 
@@ -49,19 +52,60 @@ class Recruits:
         seats = self.seats[side]
         return Squad.of(self._plan.world.places()[seats[0]].role, seats, tensors)
 
-    def batched_sides(self) -> list[Side]:
-        """The player's first."""
-        sides = sorted(self.trainers.items(), key=lambda it: not it[0].startswith(PLAYER))
-        return [Side(it, self.seats[side]) for side, it in sides if isinstance(it, BatchTrainer)]
+    def home(self) -> Venue | None:
+        """For a deep learner that plays in batches. The player's side is the first."""
+        ranked = sorted(self.trainers.items(), key=lambda it: not it[0].startswith(PLAYER))
+        sides = [Side(it, self.seats[side]) for side, it in ranked if isinstance(it, BatchTrainer)]
+        if not sides:
+            return None
+        return Venue(self._plan, self.seating, sides, self._advisor(self._plan.world, sides))
 
-    def advisor(self) -> Advisor | None:
-        world, learner = self._plan.world, self._plan.learner
+    def venue_for(self, variant: Plan, copies: Mapping[str, Squad]) -> Venue:
+        """The same trainers, and the same copies of them, in a variant of the run."""
+        world, learner, sides = variant.world, variant.learner, list[Side]()
+
+        def recruit(name: str | None, seats: list[int]) -> tuple[Player, list[int]]:
+            if is_copy(name):
+                copy = copies.get(str(name))
+                return copy.player(learner, world, seats) if copy else (RANDOM, [0] * len(seats))
+            if name is not None and source_of(name, world, learner.name) != Source.LEARNER:
+                return fixed_player(world, name, seats)
+            sides.append(Side(self._trainer_for(world, seats, is_opponent=name is not None), seats))
+            return sides[-1].trainer.player(), list(range(len(seats)))
+
+        setup = variant.setup.model_copy(update={"vs": opponents_of(variant)})
+        seating = seat_players(world, setup, recruit)
+        return Venue(variant, seating, sides, self._advisor(world, sides))
+
+    def _trainer_for(self, world: World, seats: list[int], *, is_opponent: bool) -> BatchTrainer:
+        usual, learner, role = self._plan.world, self._plan.learner, world.places()[seats[0]].role
+        squads = {side: self.squad(side, {}) for side in self.trainers}
+        sides = [side for side, squad in squads.items() if squad.role == role.name]
+        if not sides:
+            raise SandlotError(f"No {role.name} learns in the run itself.")
+        side = min(sides, key=lambda it: it.startswith(PLAYER) == is_opponent)
+        trainer = self.trainers[side]
+        assert isinstance(trainer, BatchTrainer)
+        states = ([it.name for it in each.state_features()] for each in (world, usual))
+        if not squads[side].fits(role) or (trainer.needs_state and operator.ne(*states)):
+            changes = world.unlike(usual, "world.")
+            raise SandlotError(f"With {changes}, the features or actions differ from the run's.")
+        is_by_seat = isinstance(learner, Mixing) or not dict(learner).get("shared", True)
+        if is_by_seat and len(seats) != len(self.seats[side]):
+            raise SandlotError(
+                f"It has {len(seats)} seats that learn, and this learner needs the run's "
+                f"{len(self.seats[side])}."
+            )
+        return trainer
+
+    def _advisor(self, world: World, sides: list[Side]) -> Advisor | None:
+        learner = self._plan.learner
         for setting, name in learner.advisors().items():
             if len(self.trainers) > 1:
                 raise SandlotError(
                     f"{learner.name} trains one role of one side. Fill the other seats with --vs."
                 )
-            seats = self.seats[PLAYER]
+            seats = sides[0].seats
             try:
                 if source_of(name, world) == Source.SCRIPT:
                     script_of(world.places()[seats[0]].role, name)

@@ -5,39 +5,24 @@ A round is the episodes between two updates. It depends only on the networks, th
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from sandlot.core.player import Player
 from sandlot.core.world import World
-from sandlot.evaluation.seating import Seating
-from sandlot.jit.decorators import is_compiled
-from sandlot.jit.records import Doubles, Floats, Integers
-from sandlot.learners.deep.acting import member_numbers
+from sandlot.jit.records import Doubles
 from sandlot.learners.deep.experience import Experience
-from sandlot.learners.deep.settings import Answer, BatchTrainer, DeepLearner
+from sandlot.learners.deep.settings import BatchTrainer, DeepLearner
 from sandlot.maths.streams import subkey
 from sandlot.runs.plan import Plan
 from sandlot.runs.standings import RoundStart
-from sandlot.runtime.batch import Batch, usual_threads
-from sandlot.runtime.game import Purpose
 from sandlot.runtime.loop import Episodes
-from sandlot.runtime.rows import Rows
+from sandlot.training.tours import Tour, for_every_seat
+from sandlot.training.venues import Venue
 
 _GROWTH = 4
 """The first waves are small, since the length of an episode is not yet known."""
-
-
-class Side(NamedTuple):
-    trainer: BatchTrainer
-    seats: list[int]
-
-
-class Advisor(NamedTuple):
-    player: Player
-    members: list[int]
 
 
 class Wave(NamedTuple):
@@ -49,14 +34,11 @@ class Wave(NamedTuple):
 
 
 class Rounds:
-    def __init__(
-        self, plan: Plan, seating: Seating, sides: Sequence[Side], advisor: Advisor | None
-    ) -> None:
+    def __init__(self, plan: Plan, home: Venue, tour: Tour | None) -> None:
         assert isinstance(plan.learner, DeepLearner)
         self._learner, self._seed = plan.learner, plan.setup.seed
-        self._seating, self._sides, self._advisor = seating, sides, advisor
-        self._batch: Batch | None = None
-        self._gathered: list[list[Experience]] = []
+        self._home, self._tour = home, tour
+        self._gathered: dict[BatchTrainer, list[Experience]] = {}
         self.decisions = 0
         """The busiest side's, so far in this round."""
 
@@ -69,13 +51,15 @@ class Rounds:
     ) -> Iterator[Wave]:
         """`stage_at` gives an episode's world, and the episode at which that changes."""
         episode, length, wanted = start.episode, start.decisions_an_episode, self._learner.batch
-        self._gathered, self.decisions, is_last = [[] for _ in self._sides], 0, False
+        self._gathered = {it.trainer: [] for it in self._home.sides}
+        self.decisions, is_last = 0, False
         while not is_last:
             world, end = stage_at(episode)
+            self._home.move_to(world)
             needed = math.ceil((wanted - self.decisions) / length) if length else 1
-            even = math.ceil(needed / math.ceil(needed / self._most_games(world)))
+            even = math.ceil(needed / math.ceil(needed / self._most_games()))
             episodes = range(episode, min(episode + even, _GROWTH * episode + 1, end))
-            played = self._play_wave(world, episodes, odds, share_done)
+            played = self._play_wave(episodes, odds, share_done)
             episode = episodes.stop
             length = max(1, self.decisions) / (episode - start.episode)
             # A few more episodes would take nearly as long as the many did.
@@ -85,82 +69,41 @@ class Rounds:
     def learn(self, share_done: float) -> list[float]:
         """Update every side from the round. Returns the diagnostics of the first that decided."""
         results = []
-        for side, parts in zip(self._sides, self._gathered):
+        for trainer, parts in self._gathered.items():
             if any(it.deciding.any() for it in parts):
-                results.append(side.trainer.learn(Experience.joined(parts), share_done))
-        self._gathered = []
+                results.append(trainer.learn(Experience.joined(parts), share_done))
+        self._gathered = {}
         return results[0]
+
+    def compile(self, world: World) -> None:
+        self._home.move_to(world)
+        self._home.batch_for(1)
 
     def close(self) -> None:
         """The next wave makes its games anew, with the players as they then are."""
-        if self._batch:
-            self._batch.close()
-        self._batch = None
+        self._home.close()
+        if self._tour:
+            self._tour.close()
 
-    def batch_for(self, world: World, games: int) -> Batch:
-        if not self._batch or self._batch.world is not world or self._batch.num_envs < games:
-            self.close()
-            count = min(games + games // 4, self._most_games(world))
-            self._batch = Batch(
-                world,
-                lambda: list(map(_for_another_game, self._players())),
-                self._seating.lineups,
-                count,
-                threads=usual_threads(world, count, self._learner.threads),
-                global_state=self._sides[0].trainer.needs_state,
-                reviews=self._sides[0].trainer.needs_reviews,
-            )
-            if self._advisor:
-                index = len(self._seating.players)
-                self._batch.appoint(self._sides[0].seats, index, self._advisor.members)
-        return self._batch
-
-    def _play_wave(self, world: World, episodes: range, odds: Doubles, share: float) -> Episodes:
-        batch = self.batch_for(world, len(episodes))
-        batch.play_once(self._seed, Purpose.TRAINING, episodes, odds)
+    def _play_wave(self, episodes: range, odds: Doubles, share: float) -> Episodes:
         key = subkey(self._seed, -episodes.start - 2)  # no purpose has such a number
-        actors = [it.trainer.actor(batch, it.seats, key, share) for it in self._sides]
-        members = [member_numbers(it.seats, len(world.places())) for it in self._sides]
-        steps: list[list[tuple[Rows, Floats, Floats]]] = [[] for _ in self._sides]
-        while rows := batch.recv():
-            if len(actors) == 1:  # so the rows have no padding
-                actions, notes = actors[0](rows)
-                steps[0].append(self._sides[0].trainer.kept(rows, actions, notes))
-            else:
-                actions = self._answer_each_side(batch, rows, actors, members, steps)
-            batch.answer(actions)
-        for gathered, own_steps, numbers in zip(self._gathered, steps, members):
-            gathered += [Experience.of(own_steps, numbers)] if own_steps else []
-        self.decisions = max(sum(int(it.deciding.sum()) for it in own) for own in self._gathered)
-        return batch.results(len(episodes))
+        if not self._tour:
+            return self._play_at(self._home, episodes, odds, key, share)
+        world, parts = self._home.world, []
+        for venue, part, own_odds in self._tour.stops(world, episodes, odds, key):
+            played = self._play_at(venue, part, own_odds, key, share)
+            parts.append(for_every_seat(played, venue.seating.own_seats, len(world.places())))
+        return Episodes(*map(np.concatenate, zip(*parts)))
 
-    def _answer_each_side(
-        self,
-        batch: Batch,
-        rows: Rows,
-        actors: Sequence[Answer],
-        members: Sequence[Integers],
-        steps: Sequence[list[tuple[Rows, Floats, Floats]]],
-    ) -> Floats:
-        actions = np.zeros((len(rows), batch.controls), np.float32)
-        for side, actor, numbers, own_steps in zip(self._sides, actors, members, steps):
-            if len(own := np.flatnonzero(numbers[rows.seat] >= 0)):
-                own_rows = rows.take(own).narrowed(batch.roles[side.seats[0]])
-                own_actions, notes = actor(own_rows)
-                own_steps.append(side.trainer.kept(own_rows, own_actions, notes))
-                actions[own, : own_actions.shape[1]] = own_actions
-        return actions
+    def _play_at(
+        self, venue: Venue, episodes: range, odds: Doubles, key: int, share: float
+    ) -> Episodes:
+        played, gained = venue.play(episodes, odds, key, share)
+        for trainer, experience in gained.items():
+            self._gathered[trainer].append(experience)
+        gathered = self._gathered.values()
+        self.decisions = max(sum(int(it.deciding.sum()) for it in own) for own in gathered)
+        return played
 
-    def _players(self) -> list[Player]:
-        return [*self._seating.players, *(self._advisor[:1] if self._advisor else ())]
-
-    def _most_games(self, world: World) -> int:
-        """A player in plain Python may remember things, and so meets one game at a time."""
-        policies = [it.policy for it in self._players() if it.policy is not None]
-        can_multiply = all(is_compiled(it) or hasattr(it, "twin") for it in policies)
-        return world.usual().most_games if can_multiply else 1
-
-
-def _for_another_game(player: Player) -> Player:
-    policy: Any = player.policy
-    return player._replace(policy=policy.twin()) if hasattr(policy, "twin") else player
+    def _most_games(self) -> int:
+        return 1 if self._tour and self._tour.has_plain_players else self._home.most_games()

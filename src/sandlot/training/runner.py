@@ -13,7 +13,7 @@ from sandlot.runs import idle
 from sandlot.runs.dependencies import changed_since
 from sandlot.runs.history import History
 from sandlot.runs.plan import Plan, Tree, layered
-from sandlot.runs.run import REPORT, Run, load, new_run, pastable
+from sandlot.runs.run import REPORT, Run, brought_by_opponents, load, new_run, pastable
 from sandlot.runs.sources import BEST, is_shipped, refuse_if_shipped, source_of
 from sandlot.runtime.pacing import Progress, Watcher, deferred_interrupt
 from sandlot.training.session import Session
@@ -85,7 +85,8 @@ def go_on(run: Path, ticks: int | None, watcher: Watcher, whole: Run | None = No
 def from_start(tree: Tree) -> tuple[Tree, Tree]:
     """If `tree` starts from a run, that run's settings are its defaults. They are returned too."""
     if tree.get("init") is None:
-        return tree, {}
+        brought = brought_by_opponents(tree)
+        return layered(brought, tree), brought
     if Path(str(tree["init"])).is_file():  # a table
         return {**tree, "learner": {"name": "q", **tree.get("learner", {})}}, {}
     plan = (run := load(str(tree["init"]), tree.get("world", {}).get("name"))).plan

@@ -4,11 +4,13 @@ import copy
 import hashlib
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
-from sandlot.core.player import Team, Trainer
+from sandlot.core.player import Trainer
 from sandlot.core.world import World
+from sandlot.errors import SandlotError
 from sandlot.evaluation.seating import Seating
 from sandlot.learners.classic.state_table import INDEX
 from sandlot.runs.curve import Curve, Stretches
@@ -23,6 +25,7 @@ from sandlot.runtime.pacing import spells
 from sandlot.training.league import League
 from sandlot.training.recruiting import PLAYER, Recruits
 from sandlot.training.rounds import Rounds
+from sandlot.training.tours import Tour
 
 
 def update(game: Game, trainers: Iterable[Trainer], share_done: float = 0.0) -> None:
@@ -57,14 +60,16 @@ class Session:
         self.trainers, self.seating = recruits.trainers, recruits.seating
         self._curriculum = plan.learner.curriculum(plan.world)
         self._game: Game | None = None
-        sides = recruits.batched_sides()
-        self._rounds = Rounds(plan, self.seating, sides, recruits.advisor()) if sides else None
+        self._copies: dict[str, Squad] = {}
+        home = recruits.home()
+        self._rounds = Rounds(plan, home, self._tour()) if home else None
+        if plan.setup.variants and not home:
+            raise SandlotError(f"variants are for the deep learners, and not {plan.learner.name}.")
         self._round = saved.round or RoundStart(self.curve.episodes, self.curve.ticks)
         self._diagnostics = saved.diagnostics or Stretches(
-            sides[0].trainer.diagnostics if sides else ()
+            home.sides[0].trainer.diagnostics if home else ()
         )
         self._speed = saved.speed or Stretches([SPEED])
-        self._copies: dict[str, Squad] = {}
         for slot in self._league.filled_slots():
             self._seat_copy(slot, saved.squads.get(slot))
         self._cut_short, self._depends_on = (
@@ -86,7 +91,7 @@ class Session:
     def compile(self) -> None:
         """Do now what the first episode would have to wait for."""
         if self._rounds:
-            self._rounds.batch_for(self._stage(self._round.episode)[0], 1)
+            self._rounds.compile(self._stage(self._round.episode)[0])
         else:
             self._current_game()
 
@@ -100,6 +105,10 @@ class Session:
                 yield from self._play_round(self._rounds)
         finally:
             self._rounds.close()
+
+    def _tour(self) -> Tour | None:
+        venue_for = partial(self._recruits.venue_for, copies=self._copies)
+        return Tour(self.plan, venue_for) if self.plan.setup.variants else None
 
     def _play_in_loop(self) -> Iterator[Episodes]:
         setup = self.plan.setup
@@ -178,9 +187,9 @@ class Session:
     def _seat_copy(self, slot: str, saved: Squad | None = None) -> None:
         squad = saved or self.policies()[PLAYER]
         self._copies[slot] = squad = squad._replace(tensors=copy.deepcopy(squad.tensors))
-        team = Team.of(self.plan.world, squad.seats[0], len(squad.seats))
         index = self.seating.names.index(slot)
-        self.seating.players[index] = player = self.plan.learner.frozen(team, squad.tensors)
+        player, _ = squad.player(self.plan.learner, self.plan.world, squad.seats)
+        self.seating.players[index] = player
         if self._game:
             self._game.seat(index, player)
         if self._rounds:
@@ -205,7 +214,6 @@ class Session:
         players, world = list(self.seating.players), self.plan.world
         learning = [index for index, player in enumerate(players) if player.gamma is not None]
         for index, squad in zip(learning, self.policies().values()):
-            team = Team.of(world, squad.seats[0], len(squad.seats))
-            players[index] = self.plan.learner.frozen(team, squad.tensors)
+            players[index], _ = squad.player(self.plan.learner, world, squad.seats)
         lineups = [it for it, odds in zip(self.seating.lineups, self._league.odds) if odds]
         return self.seating._replace(players=players, lineups=lineups)

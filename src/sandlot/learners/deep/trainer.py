@@ -93,8 +93,9 @@ class DeepTrainer(BatchTrainer, Generic[Settings]):
     def actor(self, batch: Batch | None, seats: list[int], key: int, share_done: float) -> Answer:
         team, graph = self.team, self.settings.graph(self.team)
         networks, games = self.playing.module.eval(), batch.num_envs if batch else 1
-        memory = np.zeros((games, team.seats, networks.memory_size), np.float32)
-        rest = self.chooser(share_done), key, member_numbers(seats, team.seats), memory
+        places = len(batch.world.places()) if batch else team.seats
+        memory = np.zeros((games, places, networks.memory_size), np.float32)
+        rest = self.chooser(share_done), key, member_numbers(seats, places), memory
         in_pytorch = cache(
             lambda: Actor(team.role, TorchForward(networks, self.standardiser), *rest)
         )

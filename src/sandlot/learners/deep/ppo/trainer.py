@@ -101,7 +101,7 @@ class PPOTrainer(DeepTrainer[PPO]):
         if not settings.team_reward:
             trace = experience.rewards, experience.discounts, experience.deciding
             return lambda_returns(values, *trace, settings.trace_decay)
-        steps = TeamSteps.of(experience, self.team.members, settings.gamma)
+        steps = TeamSteps.of(experience, experience.members.max() + 1, settings.gamma)
         return steps.returns(values, settings.trace_decay)
 
     def _fit_actor(
