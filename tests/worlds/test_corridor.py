@@ -171,3 +171,12 @@ def test_a_run_keeps_its_map_when_the_file_is_gone():
     run = train("corridor", map="map.txt", episodes=3)
     Path("map.txt").unlink()
     assert sandlot.load(run).plan.world.map == RING.format("c...a")
+
+
+def test_numbered_maps_differ_and_each_can_be_gone_round():
+    worlds = [Corridor(map=f"random {number}") for number in range(40)]
+    assert len({it.map for it in worlds}) == 40
+    assert Corridor(map="random-7").map == worlds[7].map
+    for world in worlds[:10]:
+        result = sandlot.evaluate("corridor", "hand-coded", episodes=2, map=world.map)
+        assert result.metrics["laps"].mean > 1

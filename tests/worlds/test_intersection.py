@@ -12,7 +12,7 @@ from sandlot.maths.streams import Stream
 from sandlot.runtime.game import Purpose
 from sandlot.worlds.intersection import senses
 from sandlot.worlds.intersection.cars import HALF_CAR, TICK, TOP_SPEED, Action, Car, steer
-from sandlot.worlds.intersection.collisions import cars_collide, hits_wall
+from sandlot.worlds.intersection.collisions import cars_collide, danger, hits_wall
 from sandlot.worlds.intersection.road import ARM, HALF_WIDTH
 from sandlot.worlds.intersection.world import Intersection
 
@@ -208,3 +208,28 @@ def test_parking_wins_only_the_crash_rate():
 
     metrics = sandlot.evaluate("intersection", park, episodes=2, trips=1, trip_ticks=40).metrics
     assert [metrics[name].mean for name in ("arrival_rate", "crash_rate")] == [0, 0]
+
+
+@pytest.mark.parametrize(("driver", "left_share"), [("hand-coded", 0), ("hand-coded-left", 1)])
+def test_careful_drivers_neither_jam_nor_crash_among_sixteen(driver, left_share):
+    metrics = sandlot.evaluate("intersection", driver, episodes=50, cars=16).metrics
+    assert metrics["arrival_rate"].mean > 0.98
+    assert metrics["crash_rate"].mean == 0
+    assert metrics["left_share"].mean == pytest.approx(left_share, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("others", "left_share"), [("hand-coded", 0), ("hand-coded-left", 1), ("self", 0)]
+)
+def test_a_conformist_keeps_the_side_of_the_others(others, left_share):
+    metrics = sandlot.evaluate("intersection", "conformist", episodes=20, vs=others).metrics
+    assert metrics["left_share"].mean == pytest.approx(left_share, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("gap", "travel", "expected"),
+    [(12.8, -1.0, 0.5), (12.8, 1.0, 0.0), (30.0, -1.0, 0.0), (12.8 + 2.5j, -1.0, 0.0)],
+)
+def test_danger_is_how_soon_two_cars_would_graze(gap, travel, expected):
+    cars = Car.many(2, on_road=True, position=[0j, gap], travel=[1.0, travel])
+    assert danger(cars, 0) == pytest.approx(expected)

@@ -2,12 +2,14 @@
 
 import cmath
 import math
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from sandlot.core.settings import text_or_file
 from sandlot.worlds.corridor.drawings import rows_in
+from sandlot.worlds.corridor.random_maps import random_drawing
 
 PAPER = """\
 ++...........a.++
@@ -67,9 +69,11 @@ class FloorPlan(NamedTuple):
 
 
 def drawing_from(text_or_path: str) -> str:
-    """The checked drawing, given one, the path of a file that holds one, or "paper"."""
+    """The checked drawing, given one, the path of a file that holds one, "paper" or "random N"."""
     if text_or_path == "paper":
         return PAPER
+    if numbered := re.fullmatch(r"random[ -]?(\d{1,18})", text_or_path):
+        return _checked(random_drawing(int(numbered[1])))
     return _checked(text_or_file(text_or_path))
 
 

@@ -72,7 +72,7 @@ class Corridor(World):
     )
 
     map: str = PAPER
-    """A drawing, or a file that holds one: # wall, . floor, + corner, c and a starts."""
+    """A drawing (# wall, . floor, + corner, c and a starts), a file of one, or `random N`."""
     field_of_view: senses.FieldOfView = "rectangle"
     """The shape of the squares that an agent sees."""
     compass: bool = False

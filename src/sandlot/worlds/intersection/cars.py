@@ -34,8 +34,9 @@ class Car(Record):
     travel: complex
     """Its path in this tick."""
     crashed: bool
+    entry: complex = 1
     exit: complex = 1
-    """The unit vector from the centre along the arm that it is bound for."""
+    """Unit vectors from the centre: along the arm that it came by, and the one it is bound for."""
     last_offset: float
     """Metres right of the middle at its last arrival. It comes back in as if the road went on."""
     trip_ticks: int

@@ -9,7 +9,7 @@ from sandlot.maths.geometry import clamp, dot, length, seen_from, square
 from sandlot.maths.streams import Stream, below, between, subkey
 from sandlot.worlds.intersection import senses
 from sandlot.worlds.intersection.cars import HALF_CAR, Car, steer
-from sandlot.worlds.intersection.collisions import cars_collide, hits_wall, may_collide
+from sandlot.worlds.intersection.collisions import cars_collide, danger, hits_wall, may_collide
 from sandlot.worlds.intersection.road import (
     ARM,
     ARMS,
@@ -39,6 +39,7 @@ class TripSettings(Record):
     progress_reward: float
     closeness_reward: float
     head_on_reward: float
+    danger_reward: float
 
 
 @compiled
@@ -73,6 +74,8 @@ class IntersectionRules(NamedTuple):
             if cars[index].on_road:
                 seats[index].reward += self.settings.closeness_reward * _closeness(cars, index)
                 seats[index].reward += self.settings.head_on_reward * _head_on(cars, index)
+                if self.settings.danger_reward != 0.0:
+                    seats[index].reward += self.settings.danger_reward * danger(cars, index)
         _let_cars_in(self, seats, stream)
 
     def sense(self, seat: int, features: Floats) -> None:
@@ -157,7 +160,7 @@ def _let_cars_in(game: IntersectionRules, seats: Records[Seat], stream: Stream) 
             if _is_clear(cars, ARMS[arm]):
                 right = car.last_offset + between(stream, -_ENTRY_SPREAD, _ENTRY_SPREAD)
                 car.position = ARMS[arm] * complex(ARM - HALF_CAR.real, -right)
-                car.facing, car.speed = -ARMS[arm], ENTRY_SPEED
+                car.entry, car.facing, car.speed = ARMS[arm], -ARMS[arm], ENTRY_SPEED
                 car.exit = ARMS[(arm + 1 + below(stream, len(ARMS) - 1)) % len(ARMS)]
                 car.on_road, car.trip_ticks = True, 0
         car.noise_key = subkey(stream.position, index)

@@ -75,6 +75,8 @@ class Intersection(World):
     """Shaping too: a tick, at most, for a car within 8 m ahead or behind, or 6 m to either side."""
     head_on_reward: float = Field(-0.6, ge=-1000.0, le=1000.0)
     """Shaping too: a tick, at most, for an oncoming car on the same arm, within 6 m sideways."""
+    danger_reward: float = Field(0.0, ge=-1000.0, le=1000.0)
+    """Shaping too: a tick, at most, for a course that would graze a car within 1.6 s."""
     time_limit: int = Field(0, ge=0, le=LONGEST_EPISODE)
     """Ticks after which all trips left time out. With 0, twice `trips` times `trip_ticks`."""
 
