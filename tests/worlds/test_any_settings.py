@@ -46,7 +46,8 @@ def test_features_keep_their_ranges_and_nothing_is_nan(name, data):
     world = kind.parse(data.draw(st.fixed_dictionaries(fields)))
     roles = [place.role for place in world.places()]
     script = Player(script=int(data.draw(st.sampled_from(list(roles[0].scripts.values())))))
-    stubborn = diarist(1.0, data.draw(st.integers(0, min(len(it.actions) for it in roles) - 1)))
+    always_legal = 0 if roles[0].heads else min(len(it.actions) for it in roles)
+    stubborn = diarist(1.0, data.draw(st.integers(-1, always_legal - 1)))
     player = data.draw(st.sampled_from([RANDOM, stubborn, script]))
     game = game_of(world, player, data.draw(st.integers(0, 99)), tick_by_tick=True)
     for tick in range(TICKS):

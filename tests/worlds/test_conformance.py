@@ -54,6 +54,8 @@ TRIALS = {
             "takers": 1,
             "size": 30,
             "sight": "limited",
+            "controls": "full",
+            "off_ball": True,
             "visible_angle": 360,
             "dropped_commands": 0.2,
             "time_limit": 20,
@@ -61,6 +63,7 @@ TRIALS = {
         solved_above=10.0,
         twin_seats=[[0, 1, 2], [3, 4]],
         switches=({"sight": "quantised"}, {"sight": "limited"}),
+        apart=(("controls", "off_ball"), ("controls",)),
     ),
     "corridor": Trial(
         other_values={
@@ -90,6 +93,7 @@ TRIALS = {
             "progress_reward": 0,
             "closeness_reward": 0,
             "head_on_reward": 0,
+            "danger_reward": -1,
             "time_limit": 20,
         },
         solved_above=0.97,

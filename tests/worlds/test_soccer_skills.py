@@ -10,10 +10,10 @@ from sandlot.engines.rcss.cycle import advance
 from sandlot.engines.rcss.percepts import Percept
 from sandlot.engines.rcss.pitch import NOBODY, OFF_THE_PITCH, Mode, face, put
 from sandlot.maths.streams import Stream
-from sandlot.worlds.football import memory, speech
+from sandlot.worlds.football import intercepting, memory, speech
 from sandlot.worlds.football.sight import snapshot
 from sandlot.worlds.football.snapshot import can_kick
-from sandlot.worlds.soccer import defending, intercepting, margins, marking, on_the_ball, passing
+from sandlot.worlds.soccer import defending, margins, marking, on_the_ball, passing
 from sandlot.worlds.soccer.mind import Attack
 from sandlot.worlds.soccer.tactics import Tactics
 from sandlot.worlds.soccer.world import Soccer

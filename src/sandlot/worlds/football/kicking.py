@@ -99,11 +99,22 @@ def _push_along(wanted: complex, velocity: complex, most: float) -> complex:
 
 @kernel
 def tap(known: Snapshot, direction: complex, margin: float) -> Command:
-    """Put the ball beside the player's next position. If it is too fast for that, stop it."""
+    return put_ball(known, beside(known, direction, margin))
+
+
+@kernel
+def beside(known: Snapshot, direction: complex, margin: float) -> complex:
+    """From the player's next position, `margin` of the way out to its full reach."""
+    me = known.players[known.me]
+    distance = contact(known.parameters) + margin * me.type.kickable_margin
+    return me.position + me.velocity + direction * distance
+
+
+@kernel
+def put_ball(known: Snapshot, spot: complex) -> Command:
+    """If it is too fast for that, stop it."""
     parameters, me, ball = known.parameters, known.players[known.me], known.ball
-    distance = contact(parameters) + margin * me.type.kickable_margin
-    push = me.position + me.velocity + direction * distance - ball.position - ball.velocity
-    rate = _kick_rate(known)
+    push, rate = spot - ball.position - ball.velocity, _kick_rate(known)
     if length(push) > rate * parameters.maxpower and length(ball.velocity) > 0.1:
         push = me.velocity - ball.velocity
     return _kick(known, push, rate)

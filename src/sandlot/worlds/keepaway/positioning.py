@@ -31,12 +31,19 @@ _BLOCK_SLOPE = math.tan(math.radians(25.0))
 
 @kernel
 def get_open(known: Snapshot, passer: complex, crowding: Floats) -> Command:
-    """GetOpen: run to the least crowded point of a grid to which `passer` has a free lane.
+    """GetOpen."""
+    me, best = known.players[known.me], open_spot(known, passer, crowding)
+    if square(best - me.position) < _OPEN_WITHIN**2:
+        return turn_towards(me, known.ball.position)
+    return run_to(known.parameters, me, best, _OPEN_SLOPE)
+
+
+@kernel
+def open_spot(known: Snapshot, passer: complex, crowding: Floats) -> complex:
+    """The least crowded point of a grid to which `passer` has a free lane.
 
     `crowding` is room for `SPOTS` numbers.
     """
-    parameters = known.parameters
-    me = known.players[known.me]
     size = known.parameters.keepaway_length
     for spot in range(SPOTS):
         crowding[spot] = 0.0
@@ -47,10 +54,7 @@ def get_open(known: Snapshot, passer: complex, crowding: Floats) -> Command:
             _add_crowding(place, crowding)
         if player.side == RIGHT:
             _close_lanes(scaled(passer, 1.0 / size), place, crowding)
-    best = scaled(_least_crowded(crowding), size)
-    if square(best - me.position) < _OPEN_WITHIN**2:
-        return turn_towards(me, known.ball.position)
-    return run_to(parameters, me, best, _OPEN_SLOPE)
+    return scaled(_least_crowded(crowding), size)
 
 
 @kernel

@@ -66,9 +66,14 @@ def _distance(ends: str, tile_width: float, size: float) -> Feature:
 @kernel
 def rank_players(known: Snapshot, keepers: int, order: Integers) -> None:
     """Write the players' numbers in the order K1, K2, ..., T1, T2, ..."""
-    players = known.players
     has_ball = known.me < keepers and can_kick(known, known.me)
     first = known.me if has_ball else nearest(known, LEFT, known.ball.position)
+    rank_players_from(known, keepers, first, order)
+
+
+@kernel
+def rank_players_from(known: Snapshot, keepers: int, first: int, order: Integers) -> None:
+    players = known.players
     origin = players[first].position
     for index in range(len(players)):
         order[index] = index

@@ -1,25 +1,39 @@
 """Keepaway's settings, seats and metrics."""
 
 from types import MappingProxyType
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from sandlot.core.role import Role
 from sandlot.core.scene import Backdrop, Shape
 from sandlot.core.settings import idle_if
-from sandlot.core.world import LONGEST_EPISODE, Metric, Place, Readers, World
+from sandlot.core.world import LONGEST_EPISODE, Defaults, Metric, Place, Readers, World
 from sandlot.engines.rcss.areas import HALF_WIDTH
 from sandlot.engines.rcss.parameters import Parameters
 from sandlot.engines.rcss.pitch import LEFT, RIGHT, new_pitch
 from sandlot.worlds.football.sight import SightName, new_sight
-from sandlot.worlds.keepaway import scene, senses
+from sandlot.worlds.keepaway import scene
 from sandlot.worlds.keepaway.conduct import Race
+from sandlot.worlds.keepaway.errands import Errand
 from sandlot.worlds.keepaway.positioning import SPOTS
+from sandlot.worlds.keepaway.roles import full_roles, papers_roles
 from sandlot.worlds.keepaway.rules import KeepawayRules, Tally
-from sandlot.worlds.keepaway.scripted import KEEPER_SCRIPTS, TAKER_SCRIPTS
 
 _BENCHMARK_STAMINA_GAIN = 3500.0
+_FOR_FULL_CONTROLS = {
+    "ppo": {
+        "hidden": (128, 64),
+        "team_reward": True,
+        "batch": 32_768,
+        "epochs": 1,
+        "gamma": 0.98,
+        "trace_decay": 0.9,
+        "learning_rate": 2e-3,
+        "entropy": 0.005,
+        "greedy": True,
+    },
+}
 
 
 class Keepaway(World):
@@ -67,6 +81,10 @@ class Keepaway(World):
     """The side of the square region, in metres."""
     sight: SightName = "exact"
     """The true state; all round, as the benchmark's players see; or a real player's senses."""
+    controls: Literal["paper", "full"] = "paper"
+    """The paper's actions and features; or candidates, for any numbers of players."""
+    off_ball: bool = False
+    """Keepers without the ball choose where to run. It brings the full controls with it."""
     visible_angle: float = Field(90.0, ge=30.0, le=360.0)
     """The server's parameter, for limited sight. A player's view is two thirds of it."""
     dropped_commands: float = Field(0.0, ge=0.0, le=1.0)
@@ -74,21 +92,22 @@ class Keepaway(World):
     time_limit: int = Field(3000, ge=1, le=LONGEST_EPISODE)
     """Ticks of 0.1 s after which an episode is cut short."""
 
-    def places(self) -> tuple[Place, ...]:
-        mates = [f"K{number}" for number in range(2, self.keepers + 1)]
-        keeper = Role(
-            name="keeper",
-            features=senses.keeper_features(self.keepers, self.takers, self.size),
-            actions=("hold", *(f"pass to {mate}" for mate in mates)),
-            states=senses.state_count(self.keepers),
-            scripts=KEEPER_SCRIPTS,
+    @property
+    def is_full(self) -> bool:
+        return self.controls == "full" or self.off_ball
+
+    def usual(self) -> Defaults:
+        return (
+            Defaults("ppo", _FOR_FULL_CONTROLS, 3_000_000, 1000, 1024)
+            if self.is_full
+            else super().usual()
         )
-        taker = Role(
-            name="taker",
-            features=senses.taker_features(self.keepers, self.takers, self.size),
-            actions=("go to ball", *(f"block {mate}" for mate in mates)),
-            states=senses.state_count(self.keepers),
-            scripts=TAKER_SCRIPTS,
+
+    def places(self) -> tuple[Place, ...]:
+        keeper, taker = (
+            full_roles(self.keepers)
+            if self.is_full
+            else papers_roles(self.keepers, self.takers, self.size)
         )
         return (
             *(Place(f"keeper_{number}", keeper, LEFT) for number in range(self.keepers)),
@@ -108,6 +127,7 @@ class Keepaway(World):
         return KeepawayRules(
             keepers=self.keepers,
             dropped_commands=self.dropped_commands,
+            off_ball=self.off_ball,
             pitch=pitch,
             sight=new_sight(pitch, self.sight),
             tally=Tally.one(),
@@ -115,6 +135,7 @@ class Keepaway(World):
             receivers=np.zeros(self.keepers, np.int64),
             order=np.zeros(len(pitch.players), np.int64),
             crowding=np.zeros(SPOTS, np.float32),
+            errands=Errand.many(len(pitch.players) * self.is_full),
         )
 
     def idle_settings(self, readers: Readers) -> dict[str, str]:

@@ -5,6 +5,7 @@ from sandlot.engines.rcss.commands import WAIT, Command, Verb, dash
 from sandlot.engines.rcss.pitch import NOBODY, OFF_THE_PITCH, Mode, Play, is_restart
 from sandlot.jit.decorators import inline, kernel, natural
 from sandlot.maths.geometry import square
+from sandlot.worlds.football.intercepting import chase, intercept
 from sandlot.worlds.football.snapshot import Snapshot, can_kick, nearest
 from sandlot.worlds.soccer import (
     defending,
@@ -14,7 +15,6 @@ from sandlot.worlds.soccer import (
     on_the_ball,
     restarts,
 )
-from sandlot.worlds.soccer.intercepting import chase, intercept
 from sandlot.worlds.soccer.mind import Defence, Line, Mind, Occasion
 from sandlot.worlds.soccer.reading import Reading, is_beaten
 from sandlot.worlds.soccer.tactics import Tactics

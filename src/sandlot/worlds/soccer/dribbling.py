@@ -6,8 +6,8 @@ from sandlot.engines.rcss.areas import attack
 from sandlot.engines.rcss.pitch import NOBODY
 from sandlot.jit.decorators import kernel
 from sandlot.maths.geometry import dot, length, scaled, square, with_length
+from sandlot.worlds.football.margins import SAFEST, arms_length, cycles_to_run
 from sandlot.worlds.football.snapshot import Snapshot
-from sandlot.worlds.soccer.margins import SAFEST, arms_length, cycles_to_run
 from sandlot.worlds.soccer.options import TURNS, Option, is_on_pitch
 from sandlot.worlds.soccer.teams import opponents
 from sandlot.worlds.soccer.worth import BEST_PLACE, is_in_range, shooting_worth, worth

@@ -11,21 +11,18 @@ from sandlot.jit.fields import write
 from sandlot.jit.records import Floats
 from sandlot.maths.geometry import clamp, length, square
 from sandlot.worlds.football.snapshot import Snapshot, nearest
+from sandlot.worlds.football.units import Pair, flag, metres, ticks
 from sandlot.worlds.soccer.margins import lane_margin
 from sandlot.worlds.soccer.measures import (
     MARGIN,
     NEAR,
-    Pair,
-    flag,
     frame_of,
-    metres,
     offset_features,
     offset_in,
     place_features,
     place_in,
     shot_margin_within_range,
     space_ahead,
-    ticks,
 )
 from sandlot.worlds.soccer.reading import read_game
 from sandlot.worlds.soccer.teams import bit_of, seats_of

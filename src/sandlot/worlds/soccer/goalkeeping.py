@@ -7,10 +7,10 @@ from sandlot.engines.rcss.commands import WAIT, Command, Verb, catch
 from sandlot.engines.rcss.pitch import NOBODY, Footballer, Mode, Play
 from sandlot.jit.decorators import kernel
 from sandlot.maths.geometry import angle_of, clamp, dot, length, seen_from, with_length
+from sandlot.worlds.football.intercepting import intercept, last_steps, run, shuffle
 from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot, can_kick
 from sandlot.worlds.soccer.defending import tackle_away, tackle_probability
-from sandlot.worlds.soccer.intercepting import intercept, last_steps, run, shuffle
 from sandlot.worlds.soccer.reading import Reading
 from sandlot.worlds.soccer.tactics import Tactics
 

@@ -7,22 +7,11 @@ from sandlot.engines.rcss.areas import HALF_LENGTH, HALF_WIDTH, attack
 from sandlot.jit.decorators import inline, kernel
 from sandlot.maths.geometry import clamp, dot, square, with_length
 from sandlot.worlds.football.snapshot import Snapshot
+from sandlot.worlds.football.units import Pair, metres
 from sandlot.worlds.soccer.teams import opponents
 from sandlot.worlds.soccer.worth import is_in_range, shot_margin_from
 
 NEAR, FAR, MARGIN = 12.0, 30.0, 6.0
-
-
-def flag(name: str) -> Feature:
-    return Feature(name, "0 or 1", 0, 1, 0.5)
-
-
-def metres(name: str, low: float, high: float) -> Feature:
-    return Feature(name, "m", low, high, (high - low) / 8.0)
-
-
-def ticks(name: str, low: float, high: float) -> Feature:
-    return Feature(name, "ticks", low, high, (high - low) / 8.0)
 
 
 def place_features(name: str) -> tuple[Feature, Feature]:
@@ -35,9 +24,6 @@ def place_features(name: str) -> tuple[Feature, Feature]:
 
 def offset_features(name: str) -> tuple[Feature, Feature]:
     return metres(f"{name} ahead", -FAR, FAR), metres(f"{name} outwards", -FAR, FAR)
-
-
-Pair = tuple[float, float]
 
 
 @inline

@@ -15,6 +15,7 @@ from sandlot.maths.geometry import clamp, dot, length, square, with_length
 from sandlot.worlds.football.kicking import hardest_kick, hardest_push
 from sandlot.worlds.football.sight import Sight
 from sandlot.worlds.football.snapshot import Snapshot, nearest
+from sandlot.worlds.football.units import Pair, flag, metres, ticks
 from sandlot.worlds.soccer.candidates import MOST, Candidate, Kind
 from sandlot.worlds.soccer.defending import tackle_probability
 from sandlot.worlds.soccer.margins import lane_margin
@@ -22,17 +23,13 @@ from sandlot.worlds.soccer.measures import (
     FAR,
     MARGIN,
     NEAR,
-    Pair,
-    flag,
     frame_of,
-    metres,
     offset_features,
     offset_in,
     place_features,
     place_in,
     shot_margin_within_range,
     space_ahead,
-    ticks,
 )
 from sandlot.worlds.soccer.mind import Line, Mind, Occasion
 from sandlot.worlds.soccer.reading import Reading

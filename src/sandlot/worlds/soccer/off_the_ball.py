@@ -17,11 +17,11 @@ from sandlot.maths.geometry import (
     square,
     with_length,
 )
+from sandlot.worlds.football.intercepting import SPRINT, intercept, run, shuffle
 from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot
 from sandlot.worlds.soccer import defending, marking
 from sandlot.worlds.soccer.formation import home
-from sandlot.worlds.soccer.intercepting import SPRINT, intercept, run, shuffle
 from sandlot.worlds.soccer.mind import Defence, Line, Mind, Occasion
 from sandlot.worlds.soccer.reading import Reading
 from sandlot.worlds.soccer.tactics import Tactics

@@ -10,8 +10,9 @@ from sandlot.engines.rcss.pitch import NOBODY
 from sandlot.jit.decorators import compiled, kernel
 from sandlot.maths.geometry import clamp, length, scaled, square, with_length
 from sandlot.worlds.football.kicking import hardest_kick, hardest_push
+from sandlot.worlds.football.margins import SAFEST
 from sandlot.worlds.football.snapshot import Snapshot, nearest
-from sandlot.worlds.soccer.margins import SAFEST, margin_of
+from sandlot.worlds.soccer.margins import margin_of
 
 TURNS = np.exp(1j * np.radians([0, 25, -25, 55, -55, 90, -90, 135, -135]))
 _SHOT_SPEED, _CLEARING_SPEED = 2.9, 2.6

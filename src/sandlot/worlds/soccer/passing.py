@@ -10,11 +10,11 @@ from sandlot.engines.rcss.pitch import NOBODY, Footballer
 from sandlot.jit.decorators import compiled, inline, kernel, natural, routine
 from sandlot.maths.geometry import dot, length, scaled, square
 from sandlot.worlds.football.kicking import hardest_kick
+from sandlot.worlds.football.margins import cycles_to_run, margin_and_spoiler
 from sandlot.worlds.football.snapshot import Snapshot
-from sandlot.worlds.soccer.margins import cycles_to_run, margin_and_spoiler
 from sandlot.worlds.soccer.mind import Attack, Intent
 from sandlot.worlds.soccer.options import NO_OPTION, Option, is_on_pitch, push_at_once
-from sandlot.worlds.soccer.teams import seats_of
+from sandlot.worlds.soccer.teams import opponents, seats_of
 from sandlot.worlds.soccer.worth import SURE_SHOT, is_in_range, shooting_worth, worth
 
 _HARDEST, _ARRIVAL_SPEED = 2.75, 1.95
@@ -81,7 +81,9 @@ def best_pass(known: Snapshot, wanted: Wanted) -> Option:
             speed = _speed(known, aim, distance, _cycles_to_meet(mate, lead), push)
             if speed == 0.0 or (wanted.leaves_area and in_penalty_area(side, target, 2.0)):
                 continue
-            margin, spoiler = margin_and_spoiler(known, ball, aim, speed, distance, needed, spoiler)
+            margin, spoiler = margin_and_spoiler(
+                known, opponents(known), ball, aim, speed, distance, needed, spoiler
+            )
             if margin < needed:
                 continue
             if hope > 0.0:

@@ -14,11 +14,11 @@ from sandlot.engines.rcss.commands import WAIT, Command, move
 from sandlot.engines.rcss.pitch import NOBODY, Mode, Play, is_restart
 from sandlot.jit.decorators import inline, kernel
 from sandlot.maths.geometry import length, seen_from, square, with_length
+from sandlot.worlds.football.intercepting import run
 from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot, can_kick
 from sandlot.worlds.soccer import goalkeeping, off_the_ball, on_the_ball
 from sandlot.worlds.soccer.formation import kick_off_place
-from sandlot.worlds.soccer.intercepting import run
 from sandlot.worlds.soccer.mind import Line, Mind
 from sandlot.worlds.soccer.reading import Reading
 from sandlot.worlds.soccer.tactics import Tactics

@@ -10,10 +10,10 @@ from sandlot.jit.decorators import inline, kernel
 from sandlot.jit.fields import write
 from sandlot.jit.records import Floats
 from sandlot.maths.geometry import clamp, dot, length, with_length
+from sandlot.worlds.football.margins import SAFEST
 from sandlot.worlds.football.snapshot import Snapshot, nearest
 from sandlot.worlds.soccer.defending import tackle_probability
 from sandlot.worlds.soccer.dribbling import best_dribble
-from sandlot.worlds.soccer.margins import SAFEST
 from sandlot.worlds.soccer.mind import Attack, Mind, Occasion
 from sandlot.worlds.soccer.options import Option, best_shot
 from sandlot.worlds.soccer.passing import Wanted, best_pass

@@ -3,8 +3,9 @@
 from sandlot.engines.rcss.areas import HALF_LENGTH, attack
 from sandlot.jit.decorators import kernel, routine
 from sandlot.maths.geometry import clamp, length, scaled, square, with_length
+from sandlot.worlds.football.margins import SAFEST
 from sandlot.worlds.football.snapshot import Snapshot
-from sandlot.worlds.soccer.margins import SAFEST, margin_of
+from sandlot.worlds.soccer.margins import margin_of
 
 BEST_PLACE = 41.6
 """On the long axis. Nearer to the goal line, the goalkeeper covers too much."""
