@@ -128,6 +128,5 @@ def test_a_shipped_recipe_is_found_by_name():
             is_duel = (world, name) == ("tanks", "best")
             short = {"half_seconds": 10} if world == "soccer" else {}
             short |= {"time_limit": 50, "rounds": 1} if is_duel else {}
-            short |= {"time_limit": 20} if world in ("corridor", "intersection") else {}
             run = train(world, recipe=name, ticks=100, **short)
             assert run.plan.learner.name == ("hindsight" if is_duel else "ppo")

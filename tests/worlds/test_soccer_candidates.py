@@ -136,3 +136,12 @@ def test_without_pytorch_the_default_run_names_the_table(monkeypatch):
 def test_what_belongs_to_the_other_controls_is_refused(options, message):
     with pytest.raises(sandlot.SandlotError, match=message):
         sandlot.evaluate("soccer", "hand-coded", **options)
+
+
+def test_best_beats_the_planners_and_goes_wherever_a_run_does():
+    lead = sandlot.evaluate("soccer", "best", vs="planners", episodes=6).metrics["goal_difference"]
+    assert lead.mean > 3
+    assert (sandlot.export("best", "rcssserver") / "run" / "policy.safetensors").exists()
+    assert sandlot.load("soccer/best").plan == sandlot.load("best", "soccer").plan
+    with pytest.raises(sandlot.SandlotError, match="keepaway/best or soccer/best or tanks/best"):
+        sandlot.load("best")

@@ -5,9 +5,9 @@ from sandlot.engines.rcss.areas import HALF_LENGTH
 from sandlot.engines.rcss.commands import WAIT, Command
 from sandlot.engines.rcss.pitch import LEFT
 from sandlot.maths.geometry import length
+from sandlot.worlds.football.intercepting import chase, run
 from sandlot.worlds.football.running import turn_towards
 from sandlot.worlds.football.snapshot import Snapshot, can_kick
-from sandlot.worlds.soccer.intercepting import chase, run
 from sandlot.worlds.soccer.mind import Attack, Mind
 from sandlot.worlds.soccer.on_the_ball import PATIENCE, carry_out
 
