@@ -111,7 +111,7 @@ def test_the_time_to_a_resting_ball_counts_dashes_and_a_turn(ball, cycles):
 def test_get_open_keeps_out_of_a_takers_lane():
     def heading(taker):
         rules = position([-7 - 7j, 0], [taker], ball=-7 - 7j)
-        command = get_open(known_to(rules, 1), -7 - 7j, rules.crowding)
+        command = get_open(known_to(rules, 1), -7 - 7j, rules.controls.crowding)
         assert command.verb == Verb.TURN
         return command.angle
 
@@ -150,7 +150,7 @@ def test_a_pass_needs_no_second_decision_while_the_ball_is_in_reach():
         game.play()
         for keeper in range(3):
             game.buffers.seats[keeper].action = 1
-            if game.rules.receivers[keeper] >= 0:
+            if game.rules.controls.receivers[keeper] >= 0:
                 passes_begun += 1
                 assert not game.buffers.seats[keeper].deciding
     assert passes_begun > 10

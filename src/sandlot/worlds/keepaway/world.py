@@ -16,6 +16,8 @@ from sandlot.worlds.football.sight import SightName, new_sight
 from sandlot.worlds.keepaway import scene
 from sandlot.worlds.keepaway.conduct import Race
 from sandlot.worlds.keepaway.errands import Errand
+from sandlot.worlds.keepaway.full_controls import FullControls
+from sandlot.worlds.keepaway.paper_controls import PaperControls
 from sandlot.worlds.keepaway.positioning import SPOTS
 from sandlot.worlds.keepaway.roles import full_roles, papers_roles
 from sandlot.worlds.keepaway.rules import KeepawayRules, Tally
@@ -124,18 +126,23 @@ class Keepaway(World):
             half_time=-1,
         )
         pitch = new_pitch(parameters, self.keepers, self.takers)
+        players = len(pitch.players)
+        paper = PaperControls(
+            keepers=self.keepers,
+            race=Race.one(),
+            receivers=np.zeros(self.keepers, np.int64),
+            order=np.zeros(players, np.int64),
+            crowding=np.zeros(SPOTS, np.float32),
+        )
         return KeepawayRules(
             keepers=self.keepers,
             dropped_commands=self.dropped_commands,
-            off_ball=self.off_ball,
             pitch=pitch,
             sight=new_sight(pitch, self.sight),
             tally=Tally.one(),
-            race=Race.one(),
-            receivers=np.zeros(self.keepers, np.int64),
-            order=np.zeros(len(pitch.players), np.int64),
-            crowding=np.zeros(SPOTS, np.float32),
-            errands=Errand.many(len(pitch.players) * self.is_full),
+            controls=FullControls(paper, self.off_ball, Errand.many(players))
+            if self.is_full
+            else paper,
         )
 
     def idle_settings(self, readers: Readers) -> dict[str, str]:
