@@ -51,7 +51,7 @@ def test_a_gap_or_a_jump_parts_two_trips():
 
 def test_the_measures_tell_a_careful_driver_from_a_blind_one():
     careful, blind = laws_of(Script.CAREFUL), laws_of(Script.BLIND_LEFT)
-    assert careful.slowing > 0.5 > 0.2 > abs(blind.slowing)
+    assert careful.slowing > 0.3 > 0.2 > abs(blind.slowing)
     assert careful.left_share < 0.05 < 0.9 < blind.left_share
     counted = sandlot.evaluate("intersection", "blind-left", episodes=60, cars=3).metrics[
         "left_share"

@@ -204,9 +204,8 @@ def _its_scripted_players_play(world: World) -> None:
             game = Game(world, [RANDOM, Player(script=int(script))], [lineup], tick_by_tick=True)
             for _ in _ticks(game, _TICKS // 4):
                 action = game.buffers.seats[seat].action
-                _require(
-                    0 <= action < max(1, len(role.actions)), f"{name} chose the action {action}"
-                )
+                is_known = 0 <= action < max(1, len(role.actions)) or name in role.autopilots
+                _require(is_known, f"{name} chose the action {action}")
 
 
 def _plays_legal_actions(match: Match) -> None:

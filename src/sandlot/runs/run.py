@@ -25,7 +25,7 @@ from sandlot.core.world import World
 from sandlot.errors import SandlotError, unknown
 from sandlot.files.folders import claimed
 from sandlot.files.own_code import as_path, is_own, module_and_attribute, source_file
-from sandlot.files.whole import PathLike, read_tensors, write_tensors, write_whole
+from sandlot.files.whole import PathLike, read_tensors, read_toml, write_tensors, write_whole
 from sandlot.jit.records import Doubles
 from sandlot.runs.curve import Curve, Stretches, curve_csv
 from sandlot.runs.formats import FORMAT, upgraded_notes, upgraded_tensors
@@ -297,6 +297,8 @@ def load(path: PathLike, world: str | None = None) -> Run:
     try:
         if not {"world", "learner", "seed"} <= tree.keys():
             raise SandlotError("It needs a seed, a [world] and a [learner].")
+        if (whole := read_toml(settings)).get("format") == FORMAT and "versions" not in whole:
+            raise SandlotError("It has been cut short: its last table should be [versions].")
         return Run(Path(path), Plan.resolve(layered(tree)))
     except SandlotError as error:
         names = (it.get("name") for it in tree.values() if isinstance(it, dict))
